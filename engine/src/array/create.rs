@@ -1,0 +1,74 @@
+//! Making arrays, and moving them between devices.
+
+use super::Array;
+use crate::device::Device;
+use crate::error::{Result, bail};
+use crate::exec::{Node, State};
+use crate::graph::{Access, DType, Element, Layout, Primitive, Scalar, checked_len};
+use std::sync::Arc;
+
+impl Array {
+    /// Copies `values`, in row-major order, to a device.
+    pub fn from_slice<T: Element>(values: &[T], shape: &[usize], device: Device) -> Result<Self> {
+        device.require("from_slice", T::DTYPE)?;
+        if checked_len("from_slice", shape)? != values.len() {
+            bail!(Shape, "from_slice: {} values do not fill shape {shape:?}", values.len());
+        }
+        match *values {
+            [] => Ok(Self::constant(Scalar::default(), T::DTYPE, shape, device)),
+            [value] => Ok(Self::constant(Scalar::of(value), T::DTYPE, shape, device)),
+            _ => {
+                let stored = State::Stored(Arc::new(device.upload(&T::to_device(values))?));
+                let node = Node::new(T::DTYPE, values.len(), device, stored);
+                Ok(Self { node, layout: Layout::row_major(shape) })
+            }
+        }
+    }
+
+    /// An array whose every element is `value`, converted as [`Array::cast`] would. It takes no memory.
+    pub fn full(
+        shape: &[usize],
+        value: impl Into<f64>,
+        dtype: DType,
+        device: Device,
+    ) -> Result<Self> {
+        device.require("full", dtype)?;
+        checked_len("full", shape)?;
+        Ok(Self::constant(Scalar::from_f64(value.into(), dtype), dtype, shape, device))
+    }
+
+    /// The same values on another device. The copy is made when they are needed.
+    pub fn to_device(&self, device: Device) -> Result<Self> {
+        if device == self.device() {
+            return Ok(self.clone());
+        }
+        device.require("to_device", self.dtype())?;
+        if let Some(value) = self.constant_value() {
+            return Ok(Self::constant(value, self.dtype(), self.shape(), device));
+        }
+        // A slice travels alone. Any other view travels as the node beneath it.
+        let source = if self.len() < self.node.len { self.copy()? } else { self.clone() };
+        let len = source.node.len;
+        let input = [(&source, Access::identity(len))];
+        let moved = Self::pending(
+            Primitive::Transfer,
+            input,
+            self.dtype(),
+            Layout::row_major(&[len]),
+            device,
+        )?;
+        Ok(moved.viewed(source.layout))
+    }
+
+    pub(super) fn constant(value: Scalar, dtype: DType, shape: &[usize], device: Device) -> Self {
+        let layout = Layout::row_major(&[]).broadcast(shape).expect("one value fits any shape");
+        Self { node: Node::new(dtype, 1, device, State::Constant(value)), layout }
+    }
+
+    pub(super) fn constant_value(&self) -> Option<Scalar> {
+        match *self.node.state() {
+            State::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+}

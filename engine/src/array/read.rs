@@ -1,0 +1,130 @@
+//! Computing arrays, reading them back, and looking at the work that would take.
+
+use super::Array;
+use crate::error::{Result, bail, error};
+use crate::exec::{self, Explanation, Node, State};
+use crate::gpu::{Language, ShaderCode};
+use crate::graph::{Axis, Element};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+fn nodes<'a>(arrays: &[&'a Array]) -> SmallVec<[&'a Arc<Node>; 2]> {
+    arrays.iter().filter(|array| !array.is_empty()).map(|array| &array.node).collect()
+}
+
+/// Computes the arrays together, so that they share kernels, and waits. They stay on their devices.
+#[cfg(not(target_family = "wasm"))]
+pub fn eval(arrays: &[&Array]) -> Result<()> {
+    pollster::block_on(eval_async(arrays))
+}
+
+/// As [`eval`], without blocking on a GPU. Work on the CPU device is done in the call.
+pub async fn eval_async(arrays: &[&Array]) -> Result<()> {
+    exec::compute(&nodes(arrays)).await?;
+    for (position, array) in arrays.iter().enumerate() {
+        if arrays[..position].iter().all(|earlier| earlier.device() != array.device()) {
+            array.device().finish().await?;
+        }
+    }
+    Ok(())
+}
+
+/// The kernels that [`eval_async`] would run, what each fuses and the bytes it moves. Nothing is run.
+pub fn explain(arrays: &[&Array]) -> Result<Explanation> {
+    exec::explain(&nodes(arrays))
+}
+
+impl Array {
+    /// [`explain`] for this array alone.
+    pub fn explain(&self) -> Result<Explanation> {
+        explain(&[self])
+    }
+
+    /// The code of each kernel in [`Array::explain`]. For the CPU device, it is what a GPU would run.
+    pub fn shaders(&self, language: Language) -> Result<Vec<ShaderCode>> {
+        exec::shaders(&nodes(&[self]), language)
+    }
+
+    /// Computes the array and copies it to the host, in row-major order. `T` must match its dtype.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
+        pollster::block_on(self.to_vec_async())
+    }
+
+    /// As [`Array::to_vec`], without blocking on a GPU.
+    pub async fn to_vec_async<T: Element>(&self) -> Result<Vec<T>> {
+        self.check_read::<T>("to_vec", self.len())?;
+        self.device().check_size(self.len() * self.dtype().width())?;
+        let mut values = Vec::new();
+        values
+            .try_reserve_exact(self.len())
+            .map_err(|fault| error!(OutOfMemory, "to_vec: {fault}"))?;
+        values.resize(self.len(), T::default());
+        self.read_into_async(&mut values).await?;
+        Ok(values)
+    }
+
+    /// The value of an array with one element.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn to_scalar<T: Element>(&self) -> Result<T> {
+        pollster::block_on(self.to_scalar_async())
+    }
+
+    /// As [`Array::to_scalar`], without blocking on a GPU.
+    pub async fn to_scalar_async<T: Element>(&self) -> Result<T> {
+        self.check_read::<T>("to_scalar", 1)?;
+        let mut value = [T::default()];
+        self.read_into_async(&mut value).await?;
+        Ok(value[0])
+    }
+
+    /// As [`Array::to_vec`], into memory of your own.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn read_into<T: Element>(&self, values: &mut [T]) -> Result<()> {
+        pollster::block_on(self.read_into_async(values))
+    }
+
+    /// As [`Array::read_into`], without blocking on a GPU.
+    pub async fn read_into_async<T: Element>(&self, mut values: &mut [T]) -> Result<()> {
+        self.check_read::<T>("read_into", values.len())?;
+        let width = self.dtype().width();
+        if self.is_empty() {
+            return Ok(());
+        }
+        if let Some(value) = self.constant_value() {
+            T::from_device(&value.0.to_le_bytes()[..width], &mut values[..1]);
+            values.fill(values[0]);
+            return Ok(());
+        }
+
+        // Part of a pending array is computed alone: the whole might not even fit.
+        let access = self.layout.row_major_access();
+        let in_place = matches!(*access.axes, [] | [Axis { stride: 1, .. }])
+            && (self.len() == self.node.len || self.node.backlog().is_none());
+        let (node, first) =
+            if in_place { (self.node.clone(), access.offset) } else { (self.copy()?.node, 0) };
+        exec::compute(&[&node]).await?;
+        let buffer = match &*node.state() {
+            State::Stored(buffer) => buffer.clone(),
+            _ => bail!(Internal, "a computed node was not stored"),
+        };
+
+        let range = first * width..(first + self.len()) * width;
+        let mut receive = |bytes: &[u8]| {
+            let next =
+                values.split_off_mut(..bytes.len() / width).expect("the range is their size");
+            T::from_device(bytes, next);
+        };
+        self.device().download(&buffer, range, &mut receive).await
+    }
+
+    fn check_read<T: Element>(&self, op: &str, len: usize) -> Result<()> {
+        if T::DTYPE != self.dtype() {
+            bail!(DType, "{op}: the array is {}, not {}; cast it first", self.dtype(), T::DTYPE);
+        }
+        if len != self.len() {
+            bail!(Shape, "{op}: shape {:?} has {} elements, not {len}", self.shape(), self.len());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! The CPU back end: the same fused kernels, run a cache-sized block at a time on SIMD and threads.
+
+mod blocks;
+mod maths;
+mod matmul;
+mod memory;
+mod ops;
+mod reduce;
+
+use crate::error::Result;
+use crate::graph::Scalar;
+use crate::plan::{Expr, Kernel, Work};
+use crate::support::pool::{Lease, Pool};
+use blocks::{BLOCK, Operands, Routine};
+use memory::{Memory, Slices};
+use std::sync::Arc;
+
+/// Elements of work that are worth handing to another thread.
+const TASK: usize = 64 * BLOCK;
+
+pub type Buffer = Lease<Memory>;
+
+pub struct Cpu {
+    pool: Arc<Pool<Memory>>,
+}
+
+/// A kernel whose programs have their registers.
+pub struct Compiled {
+    body: Routine,
+    terms: Option<Routine>,
+}
+
+pub fn compile(kernel: &Kernel) -> Compiled {
+    let terms = match &kernel.work {
+        Work::Reduce { terms, totals, .. } => {
+            Some(Routine::new(terms, totals.iter().map(|total| total.term).collect()))
+        }
+        _ => None,
+    };
+    let values = kernel.outputs.iter().map(|output| output.value);
+    let computed = values.filter(|&value| !matches!(kernel.body[value].expr, Expr::Result(_)));
+    Compiled { body: Routine::new(&kernel.body, computed.collect()), terms }
+}
+
+/// The instruction set and the threads in use.
+pub fn description() -> String {
+    format!("{}, {} threads", ops::instruction_set(), rayon::current_num_threads())
+}
+
+impl Cpu {
+    pub fn new(memory_budget: usize) -> Self {
+        Self { pool: Pool::new(usize::MAX, memory_budget) }
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.pool.used_bytes()
+    }
+
+    pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        self.pool.lease(bytes, Memory::try_new)
+    }
+
+    pub fn run(
+        &self,
+        (kernel, compiled): (&Kernel, &Compiled),
+        inputs: &[&[u8]],
+        scalars: &[Scalar],
+        outputs: &mut [&mut Buffer],
+    ) -> Result<()> {
+        let mut scratch = Vec::new();
+        for output in kernel.outputs.iter().filter(|output| !output.written) {
+            scratch.push(self.allocate(kernel.len * kernel.body[output.value].dtype.width())?);
+        }
+        let mut scratch = scratch.iter_mut();
+        let (mut results, mut computed) = (Slices::default(), Slices::default());
+        for (output, buffer) in kernel.outputs.iter().zip(outputs) {
+            let buffer = if output.written { buffer } else { scratch.next().expect("one each") };
+            let value = &kernel.body[output.value];
+            let slices =
+                if matches!(value.expr, Expr::Result(_)) { &mut results } else { &mut computed };
+            slices.push(buffer, value.dtype, kernel.len);
+        }
+
+        let operands = Operands { inputs, scalars, results: &[] };
+        match (&kernel.work, &compiled.terms) {
+            (Work::Reduce { shape, totals, .. }, Some(terms)) => {
+                reduce::run(terms, operands, shape, totals, results.reborrow());
+            }
+            (Work::Matmul { shape, dtype, operands }, _) => {
+                matmul::run(shape, *dtype, operands, inputs, results.reborrow());
+            }
+            _ => {}
+        }
+        if !compiled.body.results.is_empty() {
+            let results: Vec<&[u8]> = results.iter_mut().map(|(bytes, _)| &*bytes).collect();
+            run_body(
+                &compiled.body,
+                Operands { results: &results, ..operands },
+                kernel.len,
+                computed,
+            );
+        }
+        Ok(())
+    }
+}
+
+fn run_body(body: &Routine, operands: Operands, len: usize, outputs: Slices) {
+    outputs.in_parallel(0..len, TASK, &|range, mut outputs| {
+        let mut evaluator = body.evaluator(operands, 0, range.len());
+        for start in range.clone().step_by(BLOCK) {
+            evaluator.evaluate([start, 0], BLOCK.min(range.end - start));
+            for (n, (bytes, width)) in outputs.iter_mut().enumerate() {
+                let block = evaluator.result(n);
+                bytes[(start - range.start) * width..][..block.len()].copy_from_slice(block);
+            }
+        }
+    });
+}

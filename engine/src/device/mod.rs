@@ -1,0 +1,188 @@
+//! Devices: one handle over both back ends.
+
+mod registry;
+
+pub use registry::DeviceInfo;
+
+use crate::cpu::{self, Cpu};
+use crate::error::{Error, ErrorKind, Result, bail, error};
+use crate::gpu::{self, Gpu};
+use crate::graph::{DType, Place};
+use crate::support::Bytes;
+use crate::support::stats::{DOWNLOAD_BYTES, UPLOAD_BYTES};
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Where arrays live and kernels run: the CPU, or one GPU adapter. Cheap to copy.
+///
+/// A device stays open until the process ends, and opening it again gives the same one.
+#[derive(Clone, Copy)]
+pub struct Device(&'static Opened);
+
+struct Opened {
+    name: String,
+    description: String,
+    place: Place,
+    backend: Backend,
+}
+
+pub enum Backend {
+    Cpu(Cpu),
+    Gpu(Box<Gpu>),
+}
+
+pub enum Buffer {
+    Cpu(cpu::Buffer),
+    Gpu(gpu::Buffer),
+}
+
+pub type SharedBuffer = Arc<Buffer>;
+
+impl Device {
+    /// `"cpu"` or `"gpu:N"`, which [`Device::open`] takes.
+    pub fn name(&self) -> &'static str {
+        &self.0.name
+    }
+
+    /// The hardware, for people.
+    pub fn description(&self) -> &'static str {
+        &self.0.description
+    }
+
+    /// Whether arrays of this dtype can be made here. Some GPUs have no f64.
+    pub fn supports(&self, dtype: DType) -> bool {
+        dtype != DType::F64 || self.gpu().is_none_or(Gpu::has_doubles)
+    }
+
+    pub(crate) fn require(&self, op: &str, dtype: DType) -> Result<()> {
+        if !self.supports(dtype) {
+            bail!(Unsupported, "{op}: {self} has no {dtype}; use f32, or the cpu device");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        self.0.place
+    }
+
+    pub(crate) fn backend(&self) -> &'static Backend {
+        &self.0.backend
+    }
+
+    pub(crate) fn gpu(&self) -> Option<&'static Gpu> {
+        match self.backend() {
+            Backend::Gpu(gpu) => Some(gpu),
+            Backend::Cpu(_) => None,
+        }
+    }
+
+    pub(crate) fn used_bytes(&self) -> usize {
+        match self.backend() {
+            Backend::Cpu(cpu) => cpu.used_bytes(),
+            Backend::Gpu(gpu) => gpu.used_bytes(),
+        }
+    }
+
+    /// Refuses an array that is too large for this device however much memory is free.
+    pub(crate) fn check_size(&self, bytes: usize) -> Result<()> {
+        let limit = self.place().max_array_bytes;
+        if bytes > limit {
+            let fault =
+                error!(OutOfMemory, "one array there can hold at most {}", Bytes(limit as u64));
+            return Err(self.allocation_error(bytes, fault));
+        }
+        Ok(())
+    }
+
+    fn allocation_error(&self, bytes: usize, cause: Error) -> Error {
+        if cause.kind() != ErrorKind::OutOfMemory {
+            return cause;
+        }
+        let [wanted, used] = [bytes, self.used_bytes()].map(|bytes| Bytes(bytes as u64));
+        error!(OutOfMemory, "cannot allocate {wanted} on {self}, where {used} is in use: {cause}")
+    }
+
+    pub(crate) fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        self.check_size(bytes)?;
+        let buffer = match self.backend() {
+            Backend::Cpu(cpu) => cpu.allocate(bytes).map(Buffer::Cpu),
+            Backend::Gpu(gpu) => gpu.allocate(bytes).map(Buffer::Gpu),
+        };
+        buffer.map_err(|cause| self.allocation_error(bytes, cause))
+    }
+
+    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
+        self.check_size(bytes.len())?;
+        let buffer = match self.backend() {
+            Backend::Cpu(cpu) => cpu.allocate(bytes.len()).map(|mut buffer| {
+                buffer[..bytes.len()].copy_from_slice(bytes);
+                Buffer::Cpu(buffer)
+            }),
+            Backend::Gpu(gpu) => gpu.upload(bytes).map(Buffer::Gpu),
+        };
+        let buffer = buffer.map_err(|cause| self.allocation_error(bytes.len(), cause))?;
+        UPLOAD_BYTES.add(bytes.len());
+        Ok(buffer)
+    }
+
+    /// Hands a range of one of this device's buffers to `receive`, in pieces and in order.
+    pub(crate) async fn download(
+        &self,
+        buffer: &Buffer,
+        range: Range<usize>,
+        receive: &mut (dyn FnMut(&[u8]) + Send),
+    ) -> Result<()> {
+        match self.gpu() {
+            Some(gpu) => gpu.download(buffer.on_gpu(), range.clone(), receive).await?,
+            None => receive(&buffer.on_cpu()[range.clone()]),
+        }
+        DOWNLOAD_BYTES.add(range.len());
+        Ok(())
+    }
+
+    /// Waits for all the work that has been sent here.
+    pub(crate) async fn finish(&self) -> Result<()> {
+        match self.gpu() {
+            Some(gpu) => gpu.finish().await,
+            None => Ok(()),
+        }
+    }
+}
+
+impl Buffer {
+    pub fn on_cpu(&self) -> &cpu::Buffer {
+        let Self::Cpu(buffer) = self else { unreachable!("a step's buffers are on its device") };
+        buffer
+    }
+
+    pub fn on_cpu_mut(&mut self) -> &mut cpu::Buffer {
+        let Self::Cpu(buffer) = self else { unreachable!("a step's buffers are on its device") };
+        buffer
+    }
+
+    pub fn on_gpu(&self) -> &gpu::Buffer {
+        let Self::Gpu(buffer) = self else { unreachable!("a step's buffers are on its device") };
+        buffer
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name(), self.description())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

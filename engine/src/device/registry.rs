@@ -1,0 +1,183 @@
+//! Device names, and the one instance of each open device.
+
+use super::{Backend, Device, Opened};
+use crate::cpu::{self, Cpu};
+use crate::error::{Error, Result, bail, error};
+use crate::gpu::{self, Adapter, Gpu, Profile};
+use crate::graph::Place;
+use crate::support::lock;
+use std::sync::{LazyLock, Mutex};
+
+/// The CPU has no such limit, but each input of a kernel is one more stream through the cache.
+const CPU_MAX_BINDINGS: usize = 32;
+const NAMES: &str = "cpu, gpu, gpu:N, vulkan, metal, dx12, cuda, default";
+
+static CPU: LazyLock<Opened> = LazyLock::new(|| Opened {
+    name: "cpu".to_owned(),
+    description: cpu::description(),
+    place: Place { device_id: 0, max_bindings: CPU_MAX_BINDINGS, max_array_bytes: *HOST_MEMORY },
+    backend: Backend::Cpu(Cpu::new(*HOST_MEMORY)),
+});
+
+static GPUS: Mutex<Vec<((usize, Profile), Device)>> = Mutex::new(Vec::new());
+
+#[cfg(not(target_family = "wasm"))]
+static HOST_MEMORY: LazyLock<usize> = LazyLock::new(|| {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let memory = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    usize::try_from(memory + system.total_swap())
+        .ok()
+        .filter(|&bytes| bytes > 0)
+        .unwrap_or(usize::MAX)
+});
+
+#[cfg(target_family = "wasm")]
+static HOST_MEMORY: &usize = &(isize::MAX as usize);
+
+/// One device that this machine has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// `"cpu"` or `"gpu:N"`, which [`Device::open`] takes.
+    pub name: String,
+    /// The hardware, for people.
+    pub description: String,
+    /// `"cpu"`, `"vulkan"`, `"metal"`, `"dx12"` or `"webgpu"`.
+    pub api: &'static str,
+    /// A GPU that a driver imitates on the CPU. It is never the default.
+    pub software: bool,
+    /// Whether it computes f64 in hardware, under the profile in force.
+    pub native_f64: bool,
+}
+
+impl Device {
+    /// The CPU back end, which every machine has.
+    pub fn cpu() -> Self {
+        Self(&CPU)
+    }
+
+    /// Opens a device by name, with the profile that `ANYGPU_PROFILE` names.
+    ///
+    /// | Name | Meaning |
+    /// |---|---|
+    /// | `default` | `ANYGPU_DEVICE` if set, else the best hardware GPU, else the CPU |
+    /// | `cpu` | The CPU back end |
+    /// | `gpu`, `gpu:N` | The best adapter, even a software one; adapter N, counted from 0 |
+    /// | `vulkan`, `metal`, `dx12` | The best adapter of that API |
+    /// | `cuda` | The NVIDIA card |
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open(name: &str) -> Result<Self> {
+        pollster::block_on(Self::open_async(name))
+    }
+
+    /// As [`Device::open`], without blocking.
+    pub async fn open_async(name: &str) -> Result<Self> {
+        Self::open_with_async(name, profile_in_force()?).await
+    }
+
+    /// As [`Device::open`], with a given profile. One adapter under two profiles is two devices.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn open_with(name: &str, profile: Profile) -> Result<Self> {
+        pollster::block_on(Self::open_with_async(name, profile))
+    }
+
+    /// As [`Device::open_with`], without blocking.
+    pub async fn open_with_async(name: &str, profile: Profile) -> Result<Self> {
+        let adapter = match setting("ANYGPU_DEVICE").filter(|_| name == "default") {
+            Some(name) => (adapter_named(&name).await)
+                .map_err(|fault| Error::new(fault.kind(), format!("ANYGPU_DEVICE: {fault}")))?,
+            None => adapter_named(name).await?,
+        };
+        match adapter {
+            Some(number) => open_gpu(number, profile).await,
+            None => Ok(Self::cpu()),
+        }
+    }
+
+    /// Every GPU adapter, best first, and then the CPU.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn list() -> Result<Vec<DeviceInfo>> {
+        pollster::block_on(Self::list_async())
+    }
+
+    /// As [`Device::list`], without blocking.
+    pub async fn list_async() -> Result<Vec<DeviceInfo>> {
+        let profile = profile_in_force()?;
+        let gpus = gpu::adapters().await.iter().enumerate().map(|(number, adapter)| DeviceInfo {
+            name: format!("gpu:{number}"),
+            description: adapter.description().to_owned(),
+            api: adapter.api(),
+            software: adapter.is_software(),
+            native_f64: adapter.has_doubles(profile),
+        });
+        let (name, description) = (CPU.name.clone(), CPU.description.clone());
+        let cpu = DeviceInfo { name, description, api: "cpu", software: false, native_f64: true };
+        Ok(gpus.chain([cpu]).collect())
+    }
+}
+
+fn setting(variable: &str) -> Option<String> {
+    std::env::var(variable).ok().filter(|value| !value.is_empty())
+}
+
+fn profile_in_force() -> Result<Profile> {
+    match setting("ANYGPU_PROFILE").as_deref() {
+        None | Some("full") => Ok(Profile::Full),
+        Some("baseline") => Ok(Profile::Baseline),
+        Some(other) => bail!(Device, "ANYGPU_PROFILE is {other:?}; it can be full or baseline"),
+    }
+}
+
+/// The number of the adapter, or `None` for the CPU.
+async fn adapter_named(name: &str) -> Result<Option<usize>> {
+    let number = name.strip_prefix("gpu:").and_then(|number| number.parse::<usize>().ok());
+    let is_meant: fn(&Adapter, &str) -> bool = match name {
+        "cpu" => return Ok(None),
+        "default" => return Ok(gpu::adapters().await.iter().position(|gpu| !gpu.is_software())),
+        "cuda" => |adapter, _| adapter.is_nvidia(),
+        "vulkan" | "metal" | "dx12" => |adapter, api| adapter.api() == api,
+        _ if name == "gpu" || number.is_some() => |_, _| true,
+        _ => bail!(Device, "unknown device {name:?}; the names are {NAMES}"),
+    };
+    let adapters = gpu::adapters().await;
+    let found = (0..adapters.len())
+        .find(|&n| number.is_none_or(|number| number == n) && is_meant(&adapters[n], name));
+    found.map(Some).ok_or_else(|| {
+        let listed =
+            adapters.iter().zip(0..).map(|(gpu, n)| format!("gpu:{n} ({}), ", gpu.description()));
+        let hint = if adapters.is_empty() { "only, since no GPU driver was found" } else { "" };
+        let devices = format!("{}cpu {hint}", listed.collect::<String>());
+        error!(Device, "there is no device {name:?} here; this machine has {}", devices.trim_end())
+    })
+}
+
+async fn open_gpu(number: usize, profile: Profile) -> Result<Device> {
+    let find = |gpus: &[((usize, Profile), Device)]| {
+        gpus.iter().find(|(key, _)| *key == (number, profile)).map(|(_, device)| *device)
+    };
+    if let Some(device) = find(&lock(&GPUS)) {
+        return Ok(device);
+    }
+    let adapter = &gpu::adapters().await[number];
+    let budget = if adapter.shares_host_memory() { *HOST_MEMORY } else { usize::MAX };
+    let gpu = Gpu::open(adapter, profile, budget).await?;
+
+    // Another thread may have opened it in the meantime.
+    let mut gpus = lock(&GPUS);
+    Ok(find(&gpus).unwrap_or_else(|| {
+        let suffix = if profile == Profile::Baseline { ", baseline profile" } else { "" };
+        let device = Device(Box::leak(Box::new(Opened {
+            name: format!("gpu:{number}"),
+            description: format!("{}, {}{suffix}", adapter.description(), adapter.api()),
+            place: Place {
+                device_id: gpus.len() + 1,
+                max_bindings: gpu.max_bindings(),
+                max_array_bytes: gpu.max_array_bytes(),
+            },
+            backend: Backend::Gpu(Box::new(gpu)),
+        })));
+        gpus.push(((number, profile), device));
+        device
+    }))
+}

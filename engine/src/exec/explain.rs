@@ -1,0 +1,169 @@
+//! What an evaluation would do, without doing it.
+
+use super::node::Node;
+use super::snapshot::Snapshot;
+use crate::device::Device;
+use crate::error::Result;
+use crate::gpu::{self, Language, ShaderCode};
+use crate::graph::{DType, ScalarOp};
+use crate::plan::{self, Action, Expr, Kernel, Program, Step, Work};
+use crate::support::Bytes;
+use std::fmt;
+use std::sync::Arc;
+
+/// The steps that would compute some arrays. It displays as a short report.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// In the order in which they would run. Empty if there is nothing left to compute.
+    pub steps: Vec<StepReport>,
+}
+
+/// One kernel, or one host step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StepReport {
+    /// What the step is built around.
+    pub kind: StepKind,
+    /// Where its outputs are.
+    pub device: Device,
+    /// Its extents, for people.
+    pub size: String,
+    /// The ops that it fuses, in the order in which they run.
+    pub ops: Vec<&'static str>,
+    /// The dtype of each array that it writes.
+    pub outputs: Vec<DType>,
+    /// Bytes read from memory, counting each element once.
+    pub bytes_read: u64,
+    /// Bytes written to memory.
+    pub bytes_written: u64,
+}
+
+/// What a step is built around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StepKind {
+    /// An elementwise kernel.
+    Map,
+    /// A reduction, with elementwise ops before and after it.
+    Reduce,
+    /// A matrix product, with elementwise ops after it.
+    Matmul,
+    /// A copy between devices, through the host.
+    Transfer,
+}
+
+pub fn explain(wanted: &[&Arc<Node>]) -> Result<Explanation> {
+    let snapshot = Snapshot::of(wanted);
+    let plan = plan::plan(&snapshot.graph)?;
+    Ok(Explanation { steps: plan.steps.iter().map(|step| report(&snapshot, step)).collect() })
+}
+
+pub fn shaders(wanted: &[&Arc<Node>], language: Language) -> Result<Vec<ShaderCode>> {
+    let snapshot = Snapshot::of(wanted);
+    let shader = |step: &Step| match &step.action {
+        Action::Kernel(kernel) => {
+            Some(gpu::shader(kernel, snapshot.device_of(step).gpu(), language))
+        }
+        Action::Transfer => None,
+    };
+    plan::plan(&snapshot.graph)?.steps.iter().filter_map(shader).collect()
+}
+
+fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
+    let device = snapshot.device_of(step);
+    let Action::Kernel(kernel) = &step.action else {
+        let source = &snapshot.nodes[step.inputs[0]];
+        let bytes = (source.len * source.dtype.width()) as u64;
+        return StepReport {
+            kind: StepKind::Transfer,
+            device,
+            size: format!("{} from {}", source.len, source.device.name()),
+            ops: Vec::new(),
+            outputs: vec![source.dtype],
+            bytes_read: bytes,
+            bytes_written: bytes,
+        };
+    };
+    let (kind, size, mut ops) = match &kernel.work {
+        Work::Map => (StepKind::Map, kernel.len.to_string(), Vec::new()),
+        Work::Reduce { shape, terms, totals } => {
+            let ops = op_names(terms).chain(totals.iter().map(|total| total.op.name()));
+            (StepKind::Reduce, format!("{} x {} to {0}", shape.kept, shape.reduced), ops.collect())
+        }
+        Work::Matmul { shape, .. } => {
+            let batch =
+                if shape.batch > 1 { format!("{} times ", shape.batch) } else { String::new() };
+            let size =
+                format!("{batch}{} x {} by {1} x {}", shape.rows, shape.depth, shape.columns);
+            (StepKind::Matmul, size, vec!["matmul"])
+        }
+    };
+    ops.extend(op_names(&kernel.body));
+    if ops.is_empty() {
+        ops.push("copy");
+    }
+    let written = || kernel.outputs.iter().filter(|output| output.written);
+    StepReport {
+        kind,
+        device,
+        size,
+        ops,
+        outputs: written().map(|output| kernel.body[output.value].dtype).collect(),
+        bytes_read: bytes_read(kernel),
+        bytes_written: written().map(|output| kernel.output_bytes(output) as u64).sum(),
+    }
+}
+
+fn op_names(program: &Program) -> impl Iterator<Item = &'static str> {
+    program.iter().filter_map(|value| match value.expr {
+        Expr::Apply(op, _) => Some(ScalarOp::name(op)),
+        _ => None,
+    })
+}
+
+fn bytes_read(kernel: &Kernel) -> u64 {
+    let bytes = |(input, &(dtype, len)): (usize, &(DType, usize))| {
+        let loads = kernel.loads().filter(|load| load.input == input);
+        let elements: usize = loads.map(|load| load.access.footprint()).sum();
+        (elements.min(len) * dtype.width()) as u64
+    };
+    kernel.inputs.iter().enumerate().map(bytes).sum()
+}
+
+impl fmt::Display for StepKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Map => "map",
+            Self::Reduce => "reduce",
+            Self::Matmul => "matmul",
+            Self::Transfer => "transfer",
+        })
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.steps.is_empty() {
+            return f.write_str("Nothing to run: the values are already computed.");
+        }
+        let kernels = self.steps.iter().filter(|step| step.kind != StepKind::Transfer).count();
+        let moved = self.steps.iter().map(|step| step.bytes_read + step.bytes_written).sum();
+        write!(
+            f,
+            "{kernels} kernel{}, moving {}",
+            if kernels == 1 { "" } else { "s" },
+            Bytes(moved)
+        )?;
+        for (step, number) in self.steps.iter().zip(1..) {
+            write!(f, "\n{number}. {} on {}: {}", step.kind, step.device.name(), step.size)?;
+            if !step.ops.is_empty() {
+                write!(f, "\n   fuses {}", step.ops.join(", "))?;
+            }
+            let outputs: Vec<_> = step.outputs.iter().map(|dtype| dtype.name()).collect();
+            let (read, written) = (Bytes(step.bytes_read), Bytes(step.bytes_written));
+            write!(f, "\n   reads {read}, writes {written} ({})", outputs.join(", "))?;
+        }
+        Ok(())
+    }
+}

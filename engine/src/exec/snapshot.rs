@@ -1,0 +1,119 @@
+//! Copies the pending work beneath some nodes into a plain [`Graph`].
+
+use super::node::{Edge, Node, State};
+use crate::device::SharedBuffer;
+use crate::graph::{Graph, GraphNode, NodeId, Scalar, Source};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// More earlier computations than this change no decision, and would only crowd the plan cache.
+const MAX_TIMES_COMPUTED: u8 = 3;
+
+/// The graph, and for each of its nodes what the graph leaves out.
+#[derive(Default)]
+pub struct Snapshot {
+    pub graph: Graph,
+    pub nodes: Vec<Arc<Node>>,
+    pub buffers: Vec<Option<SharedBuffer>>,
+    pub scalars: Vec<Scalar>,
+}
+
+/// A node as it was when first met. Another thread may compute it at any moment.
+struct Visit {
+    node: Arc<Node>,
+    source: Source,
+    inputs: SmallVec<[Edge; 2]>,
+    buffer: Option<SharedBuffer>,
+    scalar: Scalar,
+    times_computed: u8,
+}
+
+impl Visit {
+    fn of(node: &Arc<Node>) -> Self {
+        let (inputs, buffer, scalar, times_computed) = Default::default();
+        let mut visit = Self {
+            node: node.clone(),
+            source: Source::Stored,
+            inputs,
+            buffer,
+            scalar,
+            times_computed,
+        };
+        match &*node.state() {
+            State::Stored(buffer) => visit.buffer = Some(buffer.clone()),
+            State::Constant(value) => (visit.source, visit.scalar) = (Source::Constant, *value),
+            State::Pending(recipe) => {
+                visit.source = Source::Computed(recipe.primitive);
+                visit.inputs = recipe.inputs.clone();
+                visit.times_computed = recipe.times_computed.min(MAX_TIMES_COMPUTED);
+            }
+        }
+        visit
+    }
+}
+
+impl Snapshot {
+    pub fn of(wanted: &[&Arc<Node>]) -> Self {
+        let mut snapshot = Self::default();
+        let mut ids: FxHashMap<*const Node, NodeId> = FxHashMap::default();
+        let mut stack = Vec::new();
+        for &root in wanted {
+            if !ids.contains_key(&Arc::as_ptr(root)) {
+                stack.push(Visit::of(root));
+            }
+            while let Some(visit) = stack.last() {
+                // The deepest input goes first, so that shallow ones land next to their reader. The
+                // planner then knows what a kernel really binds before it decides to split it.
+                let unvisited = visit
+                    .inputs
+                    .iter()
+                    .rev()
+                    .filter(|edge| !ids.contains_key(&Arc::as_ptr(&edge.node)));
+                match unvisited.max_by_key(|edge| edge.node.backlog().map(|backlog| backlog.depth))
+                {
+                    Some(edge) => stack.push(Visit::of(&edge.node)),
+                    None => snapshot.add(stack.pop().expect("just seen"), &mut ids),
+                }
+            }
+            let id = ids[&Arc::as_ptr(root)];
+            snapshot.graph.nodes[id].wanted = true;
+        }
+        snapshot.mark_held();
+        snapshot
+    }
+
+    fn add(&mut self, visit: Visit, ids: &mut FxHashMap<*const Node, NodeId>) {
+        let Visit { node, source, inputs, buffer, scalar, times_computed } = visit;
+        ids.insert(Arc::as_ptr(&node), self.nodes.len());
+        self.graph.nodes.push(GraphNode {
+            source,
+            inputs: inputs
+                .into_iter()
+                .map(|edge| (ids[&Arc::as_ptr(&edge.node)], edge.access))
+                .collect(),
+            dtype: node.dtype,
+            len: node.len,
+            place: node.device.place(),
+            wanted: false,
+            held: false,
+            times_computed,
+        });
+        self.nodes.push(node);
+        self.buffers.push(buffer);
+        self.scalars.push(scalar);
+    }
+
+    /// A wrong guess, as when another thread holds a snapshot too, costs time and never a value.
+    fn mark_held(&mut self) {
+        let mut own_references = vec![1; self.nodes.len()];
+        for (input, _) in self.graph.nodes.iter().flat_map(|node| &node.inputs) {
+            own_references[*input] += 1;
+        }
+        for ((plain, node), own) in self.graph.nodes.iter_mut().zip(&self.nodes).zip(own_references)
+        {
+            plain.held =
+                matches!(plain.source, Source::Computed(_)) && Arc::strong_count(node) > own;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Finding adapters, and deciding what to ask of them.
+
+use std::sync::{LazyLock, OnceLock};
+use wgpu::{Backend, DeviceType, Features, Limits};
+
+/// Binding more buffers than this saves little and slows every launch.
+const MAX_STORAGE_BUFFERS: u32 = 32;
+const MAX_IMMEDIATE_BYTES: u32 = 256;
+const NVIDIA: u32 = 0x10de;
+const DOUBLES: Features = Features::SHADER_F64.union(Features::SHADER_INT64);
+
+static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(descriptor.with_env())
+});
+
+/// How much of an adapter to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Profile {
+    /// All that it has.
+    Full,
+    /// WebGPU's default limits and no optional feature: the weakest laptop or browser.
+    Baseline,
+}
+
+pub struct Adapter {
+    pub(super) inner: wgpu::Adapter,
+    info: wgpu::AdapterInfo,
+}
+
+/// The adapters that can run compute shaders, best first. The list is made once.
+pub async fn adapters() -> &'static [Adapter] {
+    static ADAPTERS: OnceLock<Vec<Adapter>> = OnceLock::new();
+    if let Some(adapters) = ADAPTERS.get() {
+        return adapters;
+    }
+    let found = INSTANCE.enumerate_adapters(wgpu::Backends::PRIMARY).await;
+    let mut adapters: Vec<Adapter> =
+        found.into_iter().map(|inner| Adapter { info: inner.get_info(), inner }).collect();
+    adapters.sort_by_key(|adapter| {
+        let kind = match adapter.info.device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        };
+        // DX12 has no native doubles here, and may fall back to a fragile shader compiler.
+        (kind, adapter.info.backend == Backend::Dx12)
+    });
+    ADAPTERS.get_or_init(|| adapters)
+}
+
+impl Adapter {
+    pub fn description(&self) -> &str {
+        &self.info.name
+    }
+
+    pub fn api(&self) -> &'static str {
+        self.info.backend.to_str()
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == DeviceType::Cpu
+    }
+
+    pub fn shares_host_memory(&self) -> bool {
+        self.is_software() || self.info.device_type == DeviceType::IntegratedGpu
+    }
+
+    pub fn is_nvidia(&self) -> bool {
+        self.info.vendor == NVIDIA
+    }
+
+    pub fn has_doubles(&self, profile: Profile) -> bool {
+        self.features(profile).contains(DOUBLES)
+    }
+
+    pub(super) fn features(&self, profile: Profile) -> Features {
+        let offered = self.inner.features();
+        let mut features = Features::empty();
+        if profile == Profile::Full && self.info.backend != Backend::BrowserWebGpu {
+            features |= offered & Features::IMMEDIATES;
+            if self.info.backend == Backend::Vulkan && offered.contains(DOUBLES) {
+                features |= DOUBLES;
+            }
+        }
+        features
+    }
+
+    pub(super) fn limits(&self, profile: Profile) -> Limits {
+        let offered = self.inner.limits();
+        if profile == Profile::Baseline {
+            return Limits::default().or_worse_values_from(&offered);
+        }
+        // The parameters take one more of the bindings that Metal shares among all buffers.
+        let storage_buffers = (offered.max_storage_buffers_per_shader_stage)
+            .min(offered.max_buffers_and_acceleration_structures_per_shader_stage - 1)
+            .min(MAX_STORAGE_BUFFERS);
+        let has_immediates = self.features(profile).contains(Features::IMMEDIATES);
+        Limits {
+            max_storage_buffers_per_shader_stage: storage_buffers,
+            max_immediate_size: match has_immediates {
+                true => offered.max_immediate_size.min(MAX_IMMEDIATE_BYTES),
+                false => 0,
+            },
+            ..offered
+        }
+    }
+}

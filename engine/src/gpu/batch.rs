@@ -1,0 +1,117 @@
+//! Recording many dispatches into one submit.
+
+use super::pipeline::Compiled;
+use super::queue::Queue;
+use super::{Buffer, Gpu};
+use crate::error::Result;
+use crate::graph::Scalar;
+use crate::support::lock;
+use crate::support::stats::SUBMITS;
+use smallvec::SmallVec;
+use std::sync::MutexGuard;
+
+/// Room for the parameters of one submit, where they are not immediates.
+pub const PARAM_BUFFER_BYTES: usize = 256 << 10;
+/// Satisfies every adapter's alignment of uniform bindings.
+const PARAM_ALIGNMENT: usize = 256;
+/// The GPU should not sit idle while a long plan is recorded.
+const MAX_DISPATCHES: usize = 128;
+const MAX_GRID_SIDE: usize = 65535;
+
+/// Holds the queue from the first launch until the submit. A buffer goes back to the pool as soon
+/// as its last reader is recorded, and another thread's upload into it must not overtake that.
+pub struct Batch<'a> {
+    gpu: &'a Gpu,
+    queue: MutexGuard<'a, Queue>,
+    open: Option<(wgpu::ComputePass<'static>, wgpu::CommandEncoder)>,
+    params: Vec<u8>,
+    dispatches: usize,
+}
+
+impl Gpu {
+    pub fn batch(&self) -> Batch<'_> {
+        Batch { gpu: self, queue: lock(&self.queue), open: None, params: Vec::new(), dispatches: 0 }
+    }
+}
+
+impl Batch<'_> {
+    /// `buffers` are the kernel's inputs and then its outputs.
+    pub fn launch(
+        &mut self,
+        kernel: &Compiled,
+        buffers: &[&Buffer],
+        scalars: &[Scalar],
+    ) -> Result<()> {
+        let Compiled { pipeline, launch } = kernel;
+        let partials = launch.partial_bytes.map(|bytes| self.gpu.allocate(bytes)).transpose()?;
+        let storage = buffers.iter().copied().chain(&partials);
+        let storage: SmallVec<[_; 8]> = storage.map(|buffer| buffer.as_entire_binding()).collect();
+
+        let mut shared_group = None;
+        for dispatch in &launch.dispatches {
+            let words: SmallVec<[u32; 32]> =
+                dispatch.params.iter().map(|param| param.word(scalars)).collect();
+            let params: &[u8] = bytemuck::cast_slice(&words);
+            if self.dispatches == MAX_DISPATCHES
+                || self.params.len() + params.len() > PARAM_BUFFER_BYTES
+            {
+                self.submit()?;
+            }
+            let group = match &shared_group {
+                Some(group) if launch.immediate_params => group,
+                _ => {
+                    let uniform = (!launch.immediate_params).then(|| self.stage_params(params));
+                    let entries: SmallVec<[_; 8]> =
+                        (storage.iter().cloned().chain(uniform).zip(0..))
+                            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+                            .collect();
+                    let layout = &pipeline.bindings;
+                    let descriptor =
+                        wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+                    shared_group.insert(self.gpu.device.create_bind_group(&descriptor))
+                }
+            };
+
+            let (pass, _) = self.open.get_or_insert_with(|| {
+                let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+                (encoder.begin_compute_pass(&Default::default()).forget_lifetime(), encoder)
+            });
+            pass.set_pipeline(&pipeline.pipeline);
+            pass.set_bind_group(0, group, &[]);
+            if launch.immediate_params {
+                pass.set_immediates(0, params);
+            }
+            let rows = dispatch.groups.div_ceil(MAX_GRID_SIDE);
+            pass.dispatch_workgroups(dispatch.groups.div_ceil(rows) as u32, rows as u32, 1);
+            self.dispatches += 1;
+        }
+        Ok(())
+    }
+
+    /// Sends what has been recorded. A batch that is dropped without this runs nothing more.
+    pub fn submit(&mut self) -> Result<()> {
+        let Some((pass, encoder)) = self.open.take() else { return Ok(()) };
+        drop(pass);
+        if !self.params.is_empty() {
+            self.queue.write(&self.gpu.params, 0, &self.params);
+            self.params.clear();
+        }
+        self.dispatches = 0;
+        SUBMITS.add(1);
+        self.queue.submit(Some(encoder.finish()));
+        self.gpu.faults.check()
+    }
+}
+
+impl<'a> Batch<'a> {
+    fn stage_params(&mut self, params: &[u8]) -> wgpu::BindingResource<'a> {
+        let offset = self.params.len();
+        self.params.extend_from_slice(params);
+        self.params.resize(self.params.len().next_multiple_of(PARAM_ALIGNMENT), 0);
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &self.gpu.params,
+            offset: offset as u64,
+            size: wgpu::BufferSize::new((self.params.len() - offset) as u64),
+        })
+    }
+}

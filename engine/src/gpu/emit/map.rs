@@ -1,0 +1,44 @@
+//! Elementwise kernels: one vector of each output a thread.
+
+use super::expression::Function;
+use super::index::Lanes;
+use super::writer::{Stage, Writer, comma_separated, push_line, storage_type, to_storage};
+use super::{Capabilities, Shader};
+use crate::plan::Kernel;
+
+/// The widest load that GPUs make in one instruction.
+const VECTOR_BYTES: usize = 16;
+
+pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
+    let threads = super::knob("MAP_THREADS", 256);
+    let dtypes = || kernel.outputs.iter().map(|output| kernel.body[output.value].dtype);
+    let moved = dtypes().chain(kernel.inputs.iter().map(|(dtype, _)| *dtype));
+    let lanes = super::knob(
+        "MAP_LANES",
+        VECTOR_BYTES / moved.map(|dtype| dtype.width()).fold(4, usize::max),
+    );
+
+    let mut writer = Writer::new(kernel);
+    writer.output_lanes = lanes;
+    writer.declare_struct("Outputs", dtypes());
+    writer.declare_function(&Function {
+        name: "elements",
+        program: &kernel.body,
+        returns: ("Outputs", kernel.outputs.iter().map(|output| output.value).collect()),
+        indices: 1,
+        lanes: Lanes { count: lanes, index: 0, extent: "len" },
+        takes_totals: false,
+    });
+
+    push_line!(writer.text, "fn store(i: u32, values: array<Outputs, {lanes}>) {{");
+    for (n, dtype) in dtypes().enumerate() {
+        let values = (0..lanes).map(|lane| to_storage(dtype, format!("values[{lane}].r{n}")));
+        let (vector, values) = (storage_type(dtype, lanes), comma_separated(values));
+        push_line!(writer.text, "    out{n}[i / {lanes}u] = {vector}({values});");
+    }
+    writer.text += "}\n\n";
+    writer.text += &anygpu_shaders::MAP.fill(&[("THREADS", &threads), ("LANES", &lanes)]);
+
+    let stage = Stage { groups: kernel.len.div_ceil(threads * lanes), overrides: Vec::new() };
+    writer.finish(capabilities, &[stage], None)
+}

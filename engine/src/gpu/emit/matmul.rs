@@ -1,0 +1,141 @@
+//! Matrix products: the choice of tile, and the split along k.
+
+use super::totals::{self, Division};
+use super::writer::{Writer, push_line};
+use super::{Capabilities, Shader};
+use crate::graph::{DType, MatmulShape, ReduceOp};
+use crate::plan::{Kernel, Load};
+
+/// With fewer workgroups than this, k is split among more.
+const FULL_GROUPS: usize = 1024;
+/// A split is never shorter than this, and never longer than that, which bounds rounding error.
+const MIN_SPLIT_DEPTH: usize = 256;
+const MAX_SPLIT_DEPTH: usize = 16384;
+/// The largest tile pays only if there are this many of them.
+const MIN_LARGE_TILES: usize = 64;
+
+/// See `matmul.wgsl`. Pairs are (rows, columns).
+#[derive(Clone, Copy, Debug)]
+struct Tile {
+    threads: [usize; 2],
+    vectors: [usize; 2],
+    width: usize,
+    depth: usize,
+}
+
+const LARGE_F32: Tile = Tile { threads: [16, 16], vectors: [2, 2], width: 4, depth: 8 };
+const LARGE_F64: Tile = Tile { threads: [16, 16], vectors: [4, 4], width: 2, depth: 8 };
+const MEDIUM_F32: Tile = Tile { threads: [8, 16], vectors: [2, 1], width: 4, depth: 8 };
+const MEDIUM_F64: Tile = Tile { threads: [8, 16], vectors: [4, 2], width: 2, depth: 8 };
+const WIDE: Tile = Tile { threads: [4, 16], vectors: [2, 2], width: 2, depth: 8 };
+const TALL: Tile = Tile { threads: [16, 4], ..WIDE };
+const SMALL: Tile = Tile { threads: [8, 8], vectors: [1, 1], width: 2, depth: 16 };
+
+impl Tile {
+    fn thread_count(&self) -> usize {
+        self.threads[0] * self.threads[1]
+    }
+
+    /// Vectors across one operand's slab.
+    fn span(&self, side: usize) -> usize {
+        self.threads[side] * self.vectors[side]
+    }
+
+    /// How many of these cover the product's rows and its columns.
+    fn counts(&self, shape: &MatmulShape) -> [usize; 2] {
+        [0, 1].map(|side| [shape.rows, shape.columns][side].div_ceil(self.span(side) * self.width))
+    }
+
+    fn workgroup_bytes(&self, dtype: DType) -> usize {
+        let slabs = 2 * self.depth * (self.span(0) + self.span(1) + 2) * self.width;
+        (slabs + self.thread_count()) * dtype.width()
+    }
+
+    fn choose(shape: &MatmulShape, dtype: DType, capabilities: &Capabilities) -> Self {
+        if let Ok(text) = std::env::var("KNOB_TILE") {
+            let n: Vec<usize> = text.split(',').map(|n| n.parse().unwrap()).collect();
+            return Tile { threads: [n[0], n[1]], vectors: [n[2], n[3]], width: n[4], depth: n[5] };
+        }
+        let (large, medium) =
+            if dtype == DType::F64 { (LARGE_F64, MEDIUM_F64) } else { (LARGE_F32, MEDIUM_F32) };
+        let [rows, columns] = large.counts(shape);
+        let narrow_side = shape.rows.min(shape.columns);
+        let suited = [
+            (large, narrow_side > 64 && shape.batch * rows * columns >= MIN_LARGE_TILES),
+            (medium, narrow_side > 32),
+            (WIDE, shape.columns > 32 && shape.columns >= shape.rows),
+            (TALL, shape.rows > 32),
+        ];
+        let fits = |tile: &Self| tile.workgroup_bytes(dtype) <= capabilities.workgroup_bytes;
+        suited.iter().find(|(tile, suits)| *suits && fits(tile)).map_or(SMALL, |(tile, _)| *tile)
+    }
+}
+
+pub fn emit(
+    kernel: &Kernel,
+    capabilities: &Capabilities,
+    shape: &MatmulShape,
+    dtype: DType,
+    operands: &[Load; 2],
+) -> Shader {
+    let tile = Tile::choose(shape, dtype, capabilities);
+    let [row_tiles, column_tiles] = tile.counts(shape);
+    let tiles = shape.batch * row_tiles * column_tiles;
+    let wanted_splits = (super::knob("MM_GROUPS", FULL_GROUPS) * 64 / tile.thread_count() / tiles)
+        .min(shape.depth / MIN_SPLIT_DEPTH)
+        .max(shape.depth.div_ceil(MAX_SPLIT_DEPTH))
+        .min(capabilities.max_binding_bytes / dtype.width() / kernel.len);
+    let split_depth = shape.depth.div_ceil(wanted_splits.max(1)).next_multiple_of(tile.depth);
+    let splits = shape.depth.div_ceil(split_depth);
+
+    let mut writer = Writer::new(kernel);
+    for (name, value) in [
+        ("rows", shape.rows),
+        ("columns", shape.columns),
+        ("depth", shape.depth),
+        ("row_tiles", row_tiles),
+        ("column_tiles", column_tiles),
+        ("split_depth", split_depth),
+    ] {
+        writer.word(name, value);
+    }
+    for (side, Load { access, .. }) in ["left", "right"].into_iter().zip(operands) {
+        for (index, name) in [(1, "line"), (2, "k")] {
+            writer.stride(&format!("{side}_{name}_stride"), access.displacement(index, 1));
+        }
+        let start = writer.position(side, access, 1);
+        push_line!(writer.text, "fn {side}_start(i: u32) -> u32 {{ return {start}; }}\n");
+    }
+    let threads = tile.thread_count();
+    writer.text += &anygpu_shaders::MATMUL.fill(&[
+        ("T", &dtype),
+        ("LEFT", &format!("in{}", operands[0].input)),
+        ("RIGHT", &format!("in{}", operands[1].input)),
+        ("WIDTH", &tile.width),
+        ("DEPTH", &tile.depth),
+        ("THREAD_ROWS", &tile.threads[0]),
+        ("THREAD_COLUMNS", &tile.threads[1]),
+        ("RUN", &tile.threads[1].min(super::knob("RUN", 8))),
+        ("ROW_VECTORS", &tile.vectors[0]),
+        ("COLUMN_VECTORS", &tile.vectors[1]),
+        ("LEFT_COPIES", &(tile.span(0) * tile.depth / threads)),
+        ("RIGHT_COPIES", &(tile.span(1) * tile.depth / threads)),
+    ]);
+    writer.text += "\n";
+    let division = Division { threads, groups: tiles * splits, splits, team: 1 };
+    totals::finish(writer, capabilities, &[ReduceOp::Sum], &division)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_threads_of_every_tile_share_its_copies_evenly() {
+        for tile in [LARGE_F32, LARGE_F64, MEDIUM_F32, MEDIUM_F64, WIDE, TALL, SMALL] {
+            for side in 0..2 {
+                assert_eq!(tile.span(side) * tile.depth % tile.thread_count(), 0, "{tile:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Reductions, and how their work is divided among threads.
+
+use super::expression::Function;
+use super::index::Lanes;
+use super::totals::{self, Division, MAX_TOTALS_BYTES};
+use super::writer::Writer;
+use super::{Capabilities, Shader, knob};
+use crate::graph::{Contiguous, ReduceShape};
+use crate::plan::{Kernel, Program, Total};
+
+const THREADS: usize = 256;
+/// A thread should add this many terms before it pays for combining with its team.
+const MIN_STEPS: usize = 4;
+/// And at most this many in a row, which bounds the rounding error of a long sum.
+const MAX_STEPS: usize = 1024;
+/// Neighbouring threads that together read whole cache lines.
+const MIN_NEIGHBOURS: usize = 8;
+
+pub fn emit(
+    kernel: &Kernel,
+    capabilities: &Capabilities,
+    shape: &ReduceShape,
+    terms: &Program,
+    totals: &[Total],
+) -> Shader {
+    #[allow(non_snake_case)]
+    let LANES = knob("LANES", 4);
+    let along_reduced = shape.contiguous == Contiguous::Reduced;
+    let mut writer = Writer::new(kernel);
+    writer.word("reduced", shape.reduced);
+    writer.declare_function(&Function {
+        name: "terms",
+        program: terms,
+        returns: ("Totals", totals.iter().map(|total| total.term).collect()),
+        indices: 2,
+        lanes: Lanes {
+            count: LANES,
+            index: shape.contiguous as u8,
+            extent: if along_reduced { "reduced" } else { "len" },
+        },
+        takes_totals: false,
+    });
+    writer.text += &anygpu_shaders::REDUCE.fill(&[
+        ("LANES", &LANES),
+        ("ALONG_REDUCED", &u8::from(along_reduced)),
+        ("ALONG_KEPT", &u8::from(!along_reduced)),
+    ]);
+    writer.text += "\n";
+    let ops: Vec<_> = totals.iter().map(|total| total.op).collect();
+    totals::finish(writer, capabilities, &ops, &divide(shape, capabilities))
+}
+
+/// Depends on the shape and the device alone, because it sets the order of the arithmetic.
+fn divide(shape: &ReduceShape, capabilities: &Capabilities) -> Division {
+    #[allow(non_snake_case)]
+    let (LANES, FULL_GROUPS) = (knob("LANES", 4), knob("FULL_GROUPS", 2048));
+    // A slot is what one team produces, and a step is what one thread loads at once.
+    let (slots, steps, least_team, most_team) = match shape.contiguous {
+        Contiguous::Reduced => {
+            let steps = shape.reduced.div_ceil(LANES);
+            (shape.kept, steps, steps.next_power_of_two().min(MIN_NEIGHBOURS), THREADS)
+        }
+        Contiguous::Kept => {
+            let slots = shape.kept.div_ceil(LANES);
+            let least_team = THREADS / slots.next_power_of_two().min(THREADS);
+            (slots, shape.reduced, least_team, least_team.max(THREADS / MIN_NEIGHBOURS))
+        }
+    };
+    let to_fill_gpu = (FULL_GROUPS * THREADS / slots).min(steps / MIN_STEPS);
+    let sharers = to_fill_gpu.max(steps.div_ceil(MAX_STEPS)).max(1);
+    let team = (1 << sharers.ilog2()).clamp(least_team, most_team);
+    let max_splits = capabilities.max_binding_bytes / MAX_TOTALS_BYTES / shape.kept;
+    let splits = (sharers / team).min(max_splits).max(1);
+    Division { threads: THREADS, groups: slots.div_ceil(THREADS / team) * splits, splits, team }
+}

@@ -1,0 +1,137 @@
+//! The GPU back end: kernels become WGSL, naga checks it, and wgpu runs it.
+
+mod adapter;
+mod batch;
+mod emit;
+mod faults;
+mod pipeline;
+mod queue;
+mod transfer;
+mod translate;
+
+pub use adapter::{Adapter, Profile, adapters};
+pub use batch::Batch;
+pub use pipeline::Compiled;
+pub use translate::{Language, ShaderCode};
+
+use crate::error::{Result, bail, error};
+use crate::plan::Kernel;
+use crate::support::cache::Cache;
+use crate::support::lock;
+use crate::support::pool::{GRANULE, Lease, Pool};
+use emit::Capabilities;
+use faults::Faults;
+use queue::Queue;
+use std::sync::{Arc, Mutex};
+use wgpu::BufferUsages;
+
+const PIPELINES_CACHED: usize = 512;
+
+pub type Buffer = Lease<wgpu::Buffer>;
+
+pub struct Gpu {
+    device: wgpu::Device,
+    queue: Mutex<Queue>,
+    faults: Faults,
+    capabilities: Capabilities,
+    pipelines: Cache<String, pipeline::Pipeline>,
+    params: wgpu::Buffer,
+    pool: Arc<Pool<wgpu::Buffer>>,
+    staging: Arc<Pool<wgpu::Buffer>>,
+}
+
+impl Gpu {
+    /// `memory_budget` is the most that arrays may hold, where the driver cannot be left to say.
+    pub async fn open(adapter: &Adapter, profile: Profile, memory_budget: usize) -> Result<Self> {
+        let limits = adapter.limits(profile);
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features(profile),
+            required_limits: limits.clone(),
+            ..Default::default()
+        };
+        let (device, queue) = (adapter.inner.request_device(&descriptor).await)
+            .map_err(|fault| error!(Device, "cannot open {}: {fault}", adapter.description()))?;
+
+        let binding_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let max_binding_bytes =
+            binding_bytes.min(emit::MAX_INDEX as u64) as usize / GRANULE * GRANULE;
+        let faults = Faults::new(&device);
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        let params = faults.catch(|| create_buffer(&device, batch::PARAM_BUFFER_BYTES, usage))?;
+        Ok(Self {
+            queue: Mutex::new(Queue::new(device.clone(), queue)),
+            device,
+            faults,
+            capabilities: Capabilities {
+                f64: adapter.has_doubles(profile),
+                workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
+                immediate_bytes: limits.max_immediate_size as usize,
+                max_binding_bytes,
+            },
+            pipelines: Cache::new(PIPELINES_CACHED),
+            params,
+            pool: Pool::new(max_binding_bytes, memory_budget),
+            staging: Pool::new(transfer::CHUNK_BYTES, usize::MAX),
+        })
+    }
+
+    pub fn has_doubles(&self) -> bool {
+        self.capabilities.f64
+    }
+
+    pub fn max_bindings(&self) -> usize {
+        self.device.limits().max_storage_buffers_per_shader_stage as usize
+    }
+
+    pub fn max_array_bytes(&self) -> usize {
+        self.capabilities.max_binding_bytes
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.pool.used_bytes()
+    }
+
+    pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        self.pool.lease(bytes, |size| {
+            self.create_buffer(size, usage).inspect_err(|_| {
+                // Lets go of buffers that only unfinished work still holds, for the second try.
+                let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+            })
+        })
+    }
+
+    fn create_buffer(&self, size: usize, usage: BufferUsages) -> Result<wgpu::Buffer> {
+        self.faults.catch(|| create_buffer(&self.device, size, usage))
+    }
+
+    /// Waits for everything that has been submitted or uploaded.
+    pub async fn finish(&self) -> Result<()> {
+        let done = lock(&self.queue).when_done();
+        queue::callback(&self.device, done).await?;
+        self.faults.settle().await
+    }
+}
+
+fn create_buffer(device: &wgpu::Device, size: usize, usage: BufferUsages) -> wgpu::Buffer {
+    let size = size as u64;
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+/// A kernel's shader as `gpu` would run it, or as any GPU would.
+pub fn shader(kernel: &Kernel, gpu: Option<&Gpu>, language: Language) -> Result<ShaderCode> {
+    let mut capabilities = gpu.map_or(Capabilities::PORTABLE, |gpu| gpu.capabilities);
+    if matches!(language, Language::Msl | Language::Hlsl) {
+        // Where immediates go in those languages is settled by a pipeline layout, which this lacks.
+        capabilities.immediate_bytes = 0;
+        if emit::uses_f64(kernel) {
+            bail!(Unsupported, "this kernel uses f64, which MSL and HLSL lack; cast to f32");
+        }
+    }
+    translate::translate(emit::emit(kernel, &capabilities)?.source, language)
+}

@@ -1,0 +1,103 @@
+//! Compiling kernels, through the pipeline cache.
+
+use super::emit::{self, Launch, Shader};
+use super::{Gpu, translate};
+use crate::error::{Result, error};
+use crate::plan::Kernel;
+use crate::support::stats::COMPILES;
+use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+use wgpu::BufferBindingType;
+
+pub struct Pipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    pub bindings: wgpu::BindGroupLayout,
+}
+
+/// A kernel that is ready to launch.
+pub struct Compiled {
+    pub(super) pipeline: Arc<Pipeline>,
+    pub(super) launch: Launch,
+}
+
+impl Gpu {
+    pub fn compile(&self, kernel: &Kernel) -> Result<Compiled> {
+        let shader = emit::emit(kernel, &self.capabilities)?;
+        let pipeline =
+            self.pipelines.get_or_make(&shader.source, || self.build(kernel, &shader))?;
+        Ok(Compiled { pipeline, launch: shader.launch })
+    }
+
+    fn build(&self, kernel: &Kernel, shader: &Shader) -> Result<Pipeline> {
+        dump(&shader.source)?;
+        let module = translate::parse(&shader.source)?;
+        COMPILES.add(1);
+
+        let launch = &shader.launch;
+        let written = kernel.outputs.len() + usize::from(launch.partial_bytes.is_some());
+        let mut kinds = vec![BufferBindingType::Storage { read_only: true }; kernel.inputs.len()];
+        kinds.extend(vec![BufferBindingType::Storage { read_only: false }; written]);
+        let mut immediate_size = 0;
+        if launch.immediate_params {
+            immediate_size = 4 * launch.dispatches[0].params.len() as u32;
+        } else {
+            kinds.push(BufferBindingType::Uniform);
+        }
+        let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            count: None,
+        };
+        let entries: Vec<_> = kinds.into_iter().zip(0..).map(entry).collect();
+
+        self.faults.catch(|| {
+            let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+            // SAFETY: this is the engine's own shader. The IR checker has shown its loads to be in
+            // bounds, the templates guard their stores and divisors, and all their loops end.
+            let module = unsafe {
+                self.device.create_shader_module_trusted(
+                    wgpu::ShaderModuleDescriptor { label: None, source },
+                    wgpu::ShaderRuntimeChecks::unchecked(),
+                )
+            };
+            let bindings =
+                (self.device).create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                    label: None,
+                    entries: &entries,
+                });
+            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &[Some(&bindings)],
+                immediate_size,
+            });
+            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&layout),
+                module: &module,
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &[],
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            });
+            Pipeline { pipeline, bindings }
+        })
+    }
+}
+
+/// Writes the shader into the folder that `ANYGPU_DUMP_SHADERS` names, if it names one.
+fn dump(source: &str) -> Result<()> {
+    let Some(folder) = std::env::var_os("ANYGPU_DUMP_SHADERS").filter(|path| !path.is_empty())
+    else {
+        return Ok(());
+    };
+    let mut hasher = DefaultHasher::new();
+    source.hash(&mut hasher);
+    let path = std::path::Path::new(&folder).join(format!("{:016x}.wgsl", hasher.finish()));
+    std::fs::write(&path, source).map_err(|fault| {
+        error!(Device, "ANYGPU_DUMP_SHADERS: cannot write {}: {fault}", path.display())
+    })
+}

@@ -1,0 +1,46 @@
+//! Lazy, fused arrays on any GPU, and on the CPU when there is none.
+//!
+//! ```
+//! use anygpu::{Array, Device};
+//!
+//! let device = Device::open("default")?;
+//! let a = Array::from_slice(&[1.0f32, 2.0, 3.0], &[3], device)?;
+//! let b = Array::from_slice(&[3.0f32, 2.0, 0.0], &[3], device)?;
+//!
+//! let distance = (&a - &b)?.pow(2)?.sum(..)?; // nothing has run yet
+//! assert_eq!(distance.explain()?.steps.len(), 1); // one kernel
+//! assert_eq!(distance.to_scalar::<f32>()?, 13.0);
+//! # Ok::<(), anygpu::Error>(())
+//! ```
+//!
+//! Every call that waits for a GPU has an `_async` form. On the web, only those exist.
+
+#![warn(missing_docs)]
+
+// Each module imports only from those that are listed after it.
+mod array;
+
+mod exec;
+
+mod device;
+
+mod cpu;
+mod gpu;
+
+mod plan;
+
+mod graph;
+
+mod support;
+
+mod error;
+
+#[cfg(not(target_family = "wasm"))]
+pub use array::eval;
+pub use array::{Array, Axes, Operand, eval_async, explain};
+pub use device::{Device, DeviceInfo};
+pub use error::{Error, ErrorKind, Result};
+pub use exec::{Explanation, StepKind, StepReport};
+pub use gpu::{Language, Profile, ShaderCode};
+pub use graph::{DType, Element};
+pub use support::stats::{Stats, stats};

@@ -1,0 +1,104 @@
+//! The scalar IR that both back ends run.
+
+use crate::graph::{Access, DType, MatmulShape, ReduceOp, ReduceShape, ScalarOp};
+
+/// One pass over memory: some [`Work`], then an elementwise `body` with one or more outputs.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub work: Work,
+    /// Runs once for each output element, whose position is its only index.
+    pub body: Program,
+    /// The length of every output.
+    pub len: usize,
+    /// The dtype and length of each input buffer.
+    pub inputs: Vec<(DType, usize)>,
+    pub outputs: Vec<Output>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    /// The body is the whole kernel.
+    Map,
+    /// `terms` runs for each `[kept, reduced]` index, and some of its values are totalled.
+    Reduce { shape: ReduceShape, terms: Program, totals: Vec<Total> },
+    /// Both operands are indexed `[batch, row or column, k]`. The product is result 0.
+    Matmul { shape: MatmulShape, dtype: DType, operands: [Load; 2] },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Total {
+    pub op: ReduceOp,
+    pub term: ValueId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub value: ValueId,
+    /// False for a result of the [`Work`] that only the body needs. It is a run-time flag, so that
+    /// the moment at which R collects a handle never decides whether a shader is compiled.
+    pub written: bool,
+}
+
+pub type ValueId = usize;
+
+/// Straight-line code, with every value after its operands.
+pub type Program = Vec<Value>;
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub dtype: DType,
+    pub expr: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub enum Expr {
+    Load(Load),
+    /// One of the launch's run-time scalars.
+    Scalar(usize),
+    /// One of the results of the kernel's [`Work`].
+    Result(usize),
+    Apply(ScalarOp, Vec<ValueId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Load {
+    pub input: usize,
+    pub access: Access,
+}
+
+impl Kernel {
+    /// Every value, in the order of execution.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let terms = match &self.work {
+            Work::Reduce { terms, .. } => terms.as_slice(),
+            _ => &[],
+        };
+        terms.iter().chain(&self.body)
+    }
+
+    pub fn loads(&self) -> impl Iterator<Item = &Load> {
+        let operands = match &self.work {
+            Work::Matmul { operands, .. } => operands.as_slice(),
+            _ => &[],
+        };
+        operands.iter().chain(self.values().filter_map(|value| match &value.expr {
+            Expr::Load(load) => Some(load),
+            _ => None,
+        }))
+    }
+
+    /// The dtypes of the results of the [`Work`].
+    pub fn result_dtypes(&self) -> Vec<DType> {
+        match &self.work {
+            Work::Map => Vec::new(),
+            Work::Reduce { terms, totals, .. } => {
+                totals.iter().map(|total| terms[total.term].dtype).collect()
+            }
+            Work::Matmul { dtype, .. } => vec![*dtype],
+        }
+    }
+
+    pub fn output_bytes(&self, output: &Output) -> usize {
+        if output.written { self.len * self.body[output.value].dtype.width() } else { 0 }
+    }
+}

@@ -1,0 +1,142 @@
+//! Writes each group of regions as a step in the scalar IR.
+
+use super::fuse::{Fusion, Region};
+use super::kernel::{Expr, Kernel, Load, Output, Program, Total, Value, ValueId, Work};
+use super::schedule::Group;
+use super::{Action, Step};
+use crate::graph::{Access, Graph, NodeId, Primitive, ScalarOp, Source};
+use rustc_hash::FxHashMap;
+
+pub fn lower(graph: &Graph, fusion: &Fusion, groups: &[Group]) -> Vec<Step> {
+    let mut written = vec![false; graph.nodes.len()];
+    for region in &fusion.regions {
+        written[region.root] = region.must_write;
+    }
+    for &input in groups.iter().flat_map(|group| &group.inputs) {
+        written[input] = true;
+    }
+    groups.iter().map(|group| lower_group(graph, group, &written)).collect()
+}
+
+fn lower_group(graph: &Graph, group: &Group, written: &[bool]) -> Step {
+    let leader = &graph.nodes[group.regions[0].root];
+    let mut step = Step {
+        action: Action::Transfer,
+        inputs: group.inputs.clone(),
+        scalars: Vec::new(),
+        outputs: Vec::new(),
+        released: Vec::new(),
+    };
+    let each = Access::identity(leader.len);
+    let (mut terms, mut body) = (Builder::new(graph), Builder::new(graph));
+    let (mut totals, mut outputs) = (Vec::new(), Vec::new());
+
+    for region in &group.regions {
+        let root = &graph.nodes[region.root];
+        let value = match root.source {
+            Source::Computed(Primitive::Map(_)) => {
+                body.inline(&mut step, region);
+                body.apply(&mut step, region.root, &each)
+            }
+            Source::Computed(Primitive::Reduce(op, _)) => {
+                terms.inline(&mut step, region);
+                let (input, access) = &root.inputs[0];
+                totals.push(Total { op, term: terms.read(&mut step, *input, access.clone()) });
+                body.push(region.root, each.clone(), Expr::Result(totals.len() - 1))
+            }
+            Source::Computed(Primitive::Matmul(_)) => {
+                body.push(region.root, each.clone(), Expr::Result(0))
+            }
+            _ => return Step { outputs: vec![region.root], ..step },
+        };
+        if written[region.root] || matches!(body.program[value].expr, Expr::Result(_)) {
+            outputs.push(Output { value, written: written[region.root] });
+            step.outputs.push(region.root);
+        }
+    }
+
+    let work = match leader.source {
+        Source::Computed(Primitive::Reduce(_, shape)) => {
+            Work::Reduce { shape, terms: terms.program, totals }
+        }
+        Source::Computed(Primitive::Matmul(shape)) => {
+            let operands = [0, 1].map(|side| {
+                let (node, access) = leader.inputs[side].clone();
+                Load { input: position_in(&mut step.inputs, node), access }
+            });
+            Work::Matmul { shape, dtype: leader.dtype, operands }
+        }
+        _ => Work::Map,
+    };
+    let inputs =
+        step.inputs.iter().map(|&id| (graph.nodes[id].dtype, graph.nodes[id].len)).collect();
+    let kernel = Kernel { work, body: body.program, len: leader.len, inputs, outputs };
+    Step { action: Action::Kernel(Box::new(kernel)), ..step }
+}
+
+fn position_in(nodes: &mut Vec<NodeId>, node: NodeId) -> usize {
+    nodes.iter().position(|&listed| listed == node).unwrap_or_else(|| {
+        nodes.push(node);
+        nodes.len() - 1
+    })
+}
+
+/// Builds a program in which each node is computed once for each way that it is read.
+struct Builder<'a> {
+    graph: &'a Graph,
+    program: Program,
+    values: FxHashMap<(NodeId, Access), ValueId>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        Self { graph, program: Vec::new(), values: FxHashMap::default() }
+    }
+
+    fn push(&mut self, node: NodeId, access: Access, expr: Expr) -> ValueId {
+        self.program.push(Value { dtype: self.graph.nodes[node].dtype, expr });
+        self.values.insert((node, access), self.program.len() - 1);
+        self.program.len() - 1
+    }
+
+    fn inline(&mut self, step: &mut Step, region: &Region) {
+        for (node, access) in region.inlined.iter().rev() {
+            if !self.values.contains_key(&(*node, access.clone())) {
+                self.apply(step, *node, access);
+            }
+        }
+    }
+
+    fn apply(&mut self, step: &mut Step, id: NodeId, access: &Access) -> ValueId {
+        let node = &self.graph.nodes[id];
+        let Source::Computed(Primitive::Map(op)) = node.source else {
+            unreachable!("only elementwise nodes are inlined")
+        };
+        let operands: Vec<ValueId> = (node.inputs.iter())
+            .map(|(input, inner)| {
+                self.read(step, *input, access.then(inner).expect("composed when it was inlined"))
+            })
+            .collect();
+        if op == ScalarOp::Cast && self.program[operands[0]].dtype == node.dtype {
+            self.values.insert((id, access.clone()), operands[0]);
+            return operands[0];
+        }
+        self.push(id, access.clone(), Expr::Apply(op, operands))
+    }
+
+    fn read(&mut self, step: &mut Step, node: NodeId, mut access: Access) -> ValueId {
+        let constant = self.graph.nodes[node].source == Source::Constant;
+        if constant {
+            access = Access::identity(1);
+        }
+        if let Some(&value) = self.values.get(&(node, access.clone())) {
+            return value;
+        }
+        let expr = if constant {
+            Expr::Scalar(position_in(&mut step.scalars, node))
+        } else {
+            Expr::Load(Load { input: position_in(&mut step.inputs, node), access: access.clone() })
+        };
+        self.push(node, access, expr)
+    }
+}

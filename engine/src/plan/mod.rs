@@ -1,0 +1,73 @@
+//! From a graph to the steps that compute it.
+//!
+//! [`fuse`] decides which nodes get a place in memory and what is inlined into each; [`schedule`]
+//! merges those regions into kernels; [`lower`] writes each kernel in the scalar IR; [`check`]
+//! verifies it. None of these choices can change a result's bits, only its cost.
+
+mod check;
+mod fuse;
+mod kernel;
+mod lower;
+mod schedule;
+
+pub use kernel::{Expr, Kernel, Load, Program, Total, ValueId, Work};
+
+use crate::error::Result;
+use crate::graph::{Graph, NodeId, Source};
+
+pub struct Plan {
+    pub steps: Vec<Step>,
+    /// The nodes whose buffers outlive the evaluation.
+    pub kept: Vec<NodeId>,
+}
+
+pub struct Step {
+    pub action: Action,
+    /// The nodes behind the action's inputs, scalars and outputs, in the action's order.
+    pub inputs: Vec<NodeId>,
+    pub scalars: Vec<NodeId>,
+    pub outputs: Vec<NodeId>,
+    /// Buffers that no later step reads, free for the next to reuse.
+    pub released: Vec<NodeId>,
+}
+
+pub enum Action {
+    Kernel(Box<Kernel>),
+    /// A host step: wait for the input, and copy it to the output's device.
+    Transfer,
+}
+
+pub fn plan(graph: &Graph) -> Result<Plan> {
+    let fusion = fuse::fuse(graph);
+    let groups = schedule::schedule(graph, &fusion);
+    let mut steps = lower::lower(graph, &fusion, &groups);
+    for step in &steps {
+        if let Action::Kernel(kernel) = &step.action {
+            check::check(kernel)?;
+        }
+    }
+
+    let mut kept = Vec::new();
+    let mut needed_later = vec![false; graph.nodes.len()];
+    for step in &steps {
+        for (position, &node) in step.outputs.iter().enumerate() {
+            let written = match &step.action {
+                Action::Kernel(kernel) => kernel.outputs[position].written,
+                Action::Transfer => true,
+            };
+            if written && fusion.outlives[node] {
+                kept.push(node);
+                needed_later[node] = true;
+            }
+        }
+    }
+    for step in steps.iter_mut().rev() {
+        for &node in step.inputs.iter().chain(&step.outputs) {
+            let last_use = !std::mem::replace(&mut needed_later[node], true);
+            if last_use && graph.nodes[node].source != Source::Stored {
+                step.released.push(node);
+            }
+        }
+    }
+    Ok(Plan { steps, kept })
+}

@@ -1,0 +1,82 @@
+//! Merges regions into kernels (epilogues, and siblings that read the same data) and orders them.
+
+use super::fuse::{Fusion, MAX_KERNEL_SIZE, Region};
+use crate::graph::{Access, Graph, NodeId, Primitive, Source};
+
+/// A reduction's totals share workgroup memory: 256 threads by 8 doubles is WebGPU's 16 KiB.
+const MAX_TOTALS: usize = 8;
+/// How many of the latest kernels a region may join, which keeps planning linear.
+const SEARCH_WINDOW: usize = 32;
+
+/// The regions of one step, inputs before their readers. The first decides the kind of step.
+pub struct Group<'a> {
+    pub regions: Vec<&'a Region>,
+    /// The nodes that it reads from memory.
+    pub inputs: Vec<NodeId>,
+}
+
+pub fn schedule<'a>(graph: &Graph, fusion: &'a Fusion) -> Vec<Group<'a>> {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut group_of: Vec<Option<usize>> = vec![None; graph.nodes.len()];
+    for region in &fusion.regions {
+        // Joining no group before its last producer keeps the order of the groups valid.
+        let last_producer = region.loads.iter().filter_map(|(node, _)| group_of[*node]).max();
+        let first = last_producer.unwrap_or(0).max(groups.len().saturating_sub(SEARCH_WINDOW));
+        let joined = (first..groups.len()).find(|&id| groups[id].admits(graph, region));
+        let id = joined.unwrap_or_else(|| {
+            groups.push(Group { regions: Vec::new(), inputs: Vec::new() });
+            groups.len() - 1
+        });
+        groups[id].inputs = groups[id].inputs_with(region);
+        groups[id].regions.push(region);
+        group_of[region.root] = Some(id);
+    }
+    groups
+}
+
+impl Group<'_> {
+    fn computes(&self, node: NodeId) -> bool {
+        self.regions.iter().any(|region| region.root == node)
+    }
+
+    fn inputs_with(&self, region: &Region) -> Vec<NodeId> {
+        let mut inputs = self.inputs.clone();
+        for (node, _) in region.loads.iter().rev() {
+            if !self.computes(*node) && !inputs.contains(node) {
+                inputs.push(*node);
+            }
+        }
+        inputs
+    }
+
+    fn admits(&self, graph: &Graph, region: &Region) -> bool {
+        let (leader, root) = (&graph.nodes[self.regions[0].root], &graph.nodes[region.root]);
+        let (Source::Computed(work), Source::Computed(joining)) = (leader.source, root.source)
+        else {
+            return false;
+        };
+        let own_reads = || region.loads.iter().filter(|(node, _)| self.computes(*node));
+        let is_consumer = own_reads().next().is_some();
+        let is_sibling = region.loads.iter().any(|(node, _)| self.inputs.contains(node));
+
+        let compatible = match (work, joining) {
+            (Primitive::Transfer, _) => false,
+            // A thread has only its own element of the group's results.
+            (_, Primitive::Map(_)) if is_consumer => {
+                own_reads().all(|(_, access)| *access == Access::identity(root.len))
+            }
+            (Primitive::Map(_), Primitive::Map(_)) => is_sibling,
+            (Primitive::Reduce(_, shape), Primitive::Reduce(_, other)) => {
+                shape == other && is_sibling && !is_consumer && self.regions.len() < MAX_TOTALS
+            }
+            _ => false,
+        };
+        let size: usize = self.regions.iter().map(|region| region.size).sum();
+        let partials = usize::from(!matches!(work, Primitive::Map(_)));
+        let outputs = self.regions.len() + 1;
+        compatible
+            && (leader.len, leader.place) == (root.len, root.place)
+            && size + region.size <= MAX_KERNEL_SIZE
+            && self.inputs_with(region).len() + outputs + partials <= root.place.max_bindings
+    }
+}

@@ -1,0 +1,38 @@
+//! Small parts that every stage may use and that know nothing of arrays.
+
+pub mod cache;
+pub mod pool;
+pub mod stats;
+
+use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks through poison: R carries on after a caught panic, and so must the engine.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The future's result if it needs no waiting. The future can be polled again if it does.
+pub fn poll_once<F: Future + Unpin>(future: &mut F) -> Option<F::Output> {
+    use std::task::{Context, Poll, Waker};
+    match std::pin::Pin::new(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(output) => Some(output),
+        Poll::Pending => None,
+    }
+}
+
+/// A byte count that displays in binary units.
+pub struct Bytes(pub u64);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const UNITS: [&str; 7] = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+        match self.0.max(1).ilog2() / 10 {
+            0 => write!(f, "{} B", self.0),
+            power => {
+                let scaled = self.0 as f64 / 1024f64.powi(power as i32);
+                write!(f, "{scaled:.1} {}", UNITS[power as usize])
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Reuse of device memory: fresh memory costs more to map and clear than most kernels take to run.
+
+use super::stats::{BYTES_IN_USE, BYTES_POOLED};
+use super::{Bytes, lock};
+use crate::error::{Result, bail};
+use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex};
+
+/// Free blocks may total this much even when little is in use.
+const MIN_FREE_BYTES: usize = 512 << 20;
+/// Beyond that, they may total this many times the bytes in use.
+const FREE_PER_USED: usize = 3;
+const MAX_FREE_BLOCKS: usize = 1024;
+/// Sizes are a multiple of this, so that a vector load at an array's end stays inside its block.
+pub const GRANULE: usize = 256;
+
+pub struct Pool<B> {
+    /// The largest block; a multiple of [`GRANULE`].
+    max_block: usize,
+    /// The most that all blocks may total. Systems that overcommit kill a process and never refuse it.
+    budget: usize,
+    shelf: Mutex<Shelf<B>>,
+}
+
+struct Shelf<B> {
+    /// Blocks with their sizes, the longest unused first.
+    free: VecDeque<(usize, B)>,
+    free_bytes: usize,
+    used_bytes: usize,
+}
+
+impl<B> Shelf<B> {
+    fn take(&mut self, position: usize) -> Option<B> {
+        let (size, block) = self.free.remove(position)?;
+        self.free_bytes -= size;
+        BYTES_POOLED.subtract(size);
+        Some(block)
+    }
+
+    fn trim(&mut self, max_free_bytes: usize) {
+        while self.free_bytes > max_free_bytes || self.free.len() > MAX_FREE_BLOCKS {
+            self.take(0);
+        }
+    }
+}
+
+impl<B> Pool<B> {
+    pub fn new(max_block: usize, budget: usize) -> Arc<Self> {
+        let shelf = Mutex::new(Shelf { free: VecDeque::new(), free_bytes: 0, used_bytes: 0 });
+        Arc::new(Self { max_block, budget, shelf })
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        lock(&self.shelf).used_bytes
+    }
+
+    /// A block of at least `bytes` (no more than `max_block`), with arbitrary contents.
+    /// If `create` fails, it is tried once more after the free blocks are released.
+    pub fn lease(
+        self: &Arc<Self>,
+        bytes: usize,
+        mut create: impl FnMut(usize) -> Result<B>,
+    ) -> Result<Lease<B>> {
+        // Eight sizes to each doubling waste at most an eighth.
+        let step = (1 << bytes.max(1).ilog2() >> 3).max(GRANULE);
+        let size = bytes.max(1).next_multiple_of(step).min(self.max_block);
+        let mut shelf = lock(&self.shelf);
+        let position = shelf.free.iter().rposition(|(free, _)| *free == size);
+        let block = match position.and_then(|position| shelf.take(position)) {
+            Some(block) => block,
+            None => {
+                let Some(room) = (self.budget - shelf.used_bytes).checked_sub(size) else {
+                    bail!(OutOfMemory, "the machine has {} of memory", Bytes(self.budget as u64));
+                };
+                shelf.trim(room);
+                create(size).or_else(|_| {
+                    shelf.trim(0);
+                    create(size)
+                })?
+            }
+        };
+        shelf.used_bytes += size;
+        BYTES_IN_USE.add(size);
+        Ok(Lease { block: Some(block), size, pool: self.clone() })
+    }
+}
+
+/// A block that goes back to its pool when dropped.
+pub struct Lease<B> {
+    block: Option<B>,
+    size: usize,
+    pool: Arc<Pool<B>>,
+}
+
+impl<B> Deref for Lease<B> {
+    type Target = B;
+
+    fn deref(&self) -> &B {
+        self.block.as_ref().expect("held until drop")
+    }
+}
+
+impl<B> DerefMut for Lease<B> {
+    fn deref_mut(&mut self) -> &mut B {
+        self.block.as_mut().expect("held until drop")
+    }
+}
+
+impl<B> Drop for Lease<B> {
+    fn drop(&mut self) {
+        let mut shelf = lock(&self.pool.shelf);
+        shelf.used_bytes -= self.size;
+        shelf.free_bytes += self.size;
+        BYTES_IN_USE.subtract(self.size);
+        BYTES_POOLED.add(self.size);
+        shelf.free.extend(self.block.take().map(|block| (self.size, block)));
+        let allowed = shelf.used_bytes.saturating_mul(FREE_PER_USED).max(MIN_FREE_BYTES);
+        shelf.trim(allowed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::error;
+
+    #[test]
+    fn a_freed_block_serves_a_similar_size() {
+        let pool = Pool::new(1 << 30, usize::MAX);
+        drop(pool.lease(1_000_000, |_| Ok("first")).unwrap());
+        assert_eq!(*pool.lease(1_000_100, |_| Ok("second")).unwrap(), "first");
+        assert_eq!(pool.used_bytes(), 0);
+    }
+
+    #[test]
+    fn free_blocks_make_way_when_memory_runs_out() {
+        let pool = Pool::new(1 << 30, usize::MAX);
+        let memory = Arc::new(());
+        let create = |_| match Arc::strong_count(&memory) {
+            1 => Ok(memory.clone()),
+            _ => Err(error!(OutOfMemory, "there is room for one block")),
+        };
+        drop(pool.lease(1000, create).unwrap());
+        let held = pool.lease(9000, create).unwrap();
+        assert!(pool.lease(1000, create).is_err());
+        assert_eq!(pool.used_bytes(), held.size);
+    }
+}

@@ -1,0 +1,19 @@
+//! anygpu's ops as WGSL: kernel templates in `wgsl/kernels`, scalar functions in `wgsl/maths`.
+//!
+//! The engine fills a [`Template`]'s holes with a fused expression, and [`link`] appends the scalar
+//! functions that the result calls. Only the engine's own text ever goes into a hole.
+
+mod library;
+mod template;
+
+pub use library::link;
+pub use template::Template;
+
+/// An elementwise kernel.
+pub const MAP: Template = Template::new(include_str!("../wgsl/kernels/map.wgsl"));
+/// The first stage of a reduction. It goes with [`TOTALS`].
+pub const REDUCE: Template = Template::new(include_str!("../wgsl/kernels/reduce.wgsl"));
+/// The first stage of a matrix product. It goes with [`TOTALS`].
+pub const MATMUL: Template = Template::new(include_str!("../wgsl/kernels/matmul.wgsl"));
+/// The entry point and second stage of any kernel that totals.
+pub const TOTALS: Template = Template::new(include_str!("../wgsl/kernels/totals.wgsl"));

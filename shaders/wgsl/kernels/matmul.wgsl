@@ -1,0 +1,148 @@
+//@ A workgroup computes one tile of the product, DEPTH values of k at a time. While it multiplies
+//@ one slab of each operand out of workgroup memory, it fetches the next. Each thread keeps
+//@ ROW_VECTORS by COLUMN_VECTORS vectors of results in registers.
+//@
+//@ The components of a vector are far apart in the tile, not adjacent. Neighbouring threads then
+//@ load and store neighbouring elements whatever the strides and alignment, so one path serves
+//@ every transposition and every edge.
+//@
+//@ The engine supplies `left_start(batch)` and `right_start(batch)`.
+alias Vector = vec{{WIDTH}}<{{T}}>;
+alias Positions = vec{{WIDTH}}<u32>;
+const WIDTH = {{WIDTH}}u;
+const DEPTH = {{DEPTH}}u;
+const THREAD_ROWS = {{THREAD_ROWS}}u;
+const THREAD_COLUMNS = {{THREAD_COLUMNS}}u;
+// Runs of this many threads go along a row, so that a subgroup reads few different vectors.
+const RUN = {{RUN}}u;
+// Vectors across a slab. Each line has one more, which spreads a column over the memory banks.
+const LEFT_SPAN = THREAD_ROWS * {{ROW_VECTORS}}u;
+const RIGHT_SPAN = THREAD_COLUMNS * {{COLUMN_VECTORS}}u;
+const LEFT_SLAB = DEPTH * (LEFT_SPAN + 1u);
+const RIGHT_SLAB = DEPTH * (RIGHT_SPAN + 1u);
+
+var<workgroup> left_slabs: array<Vector, 2u * LEFT_SLAB>;
+var<workgroup> right_slabs: array<Vector, 2u * RIGHT_SLAB>;
+
+// One vector that a thread copies into every slab.
+struct Copy { k: u32, positions: Positions, slot: u32 }
+
+// Lines past the operand's edge repeat its last line; their results are never delivered.
+fn plan_copy(number: u32, span: u32, first: u32, lines: u32, start: u32, strides: vec2<u32>) -> Copy {
+    let along_k = abs(bitcast<i32>(strides.y)) < abs(bitcast<i32>(strides.x));
+    let k = select(number / span, number % DEPTH, along_k);
+    let across = select(number % span, number / DEPTH, along_k);
+    let line = min(first + across + span * Positions(
+        //@ for w < WIDTH
+        {{w}}u,
+        //@ end
+    ), Positions(lines - 1u));
+    return Copy(k, start + line * strides.x + k * strides.y, k * (span + 1u) + across);
+}
+
+fn fetch_left(copy: Copy, k: u32, end: u32) -> Vector {
+    if k + copy.k >= end { return Vector(); }
+    let at = copy.positions + k * params.left_k_stride;
+    return Vector(
+        //@ for w < WIDTH
+        {{LEFT}}[at[{{w}}]],
+        //@ end
+    );
+}
+
+fn fetch_right(copy: Copy, k: u32, end: u32) -> Vector {
+    if k + copy.k >= end { return Vector(); }
+    let at = copy.positions + k * params.right_k_stride;
+    return Vector(
+        //@ for w < WIDTH
+        {{RIGHT}}[at[{{w}}]],
+        //@ end
+    );
+}
+
+fn first_stage(group: u32, thread: u32) {
+    let tiles = params.groups / params.splits;
+    let split = group / tiles;
+    let tile = group % tiles;
+    let first_column = tile % params.column_tiles * RIGHT_SPAN * WIDTH;
+    let first_row = tile / params.column_tiles % params.row_tiles * LEFT_SPAN * WIDTH;
+    let batch = tile / params.column_tiles / params.row_tiles;
+    let begin = split * params.split_depth;
+    let end = min(begin + params.split_depth, params.depth);
+    let y = thread / RUN % THREAD_ROWS;
+    let x = thread % RUN + thread / (RUN * THREAD_ROWS) * RUN;
+
+    //@ for n < LEFT_COPIES
+    let left_copy{{n}} = plan_copy(thread + {{n}}u * THREADS, LEFT_SPAN, first_row, params.rows,
+        left_start(batch), vec2(params.left_line_stride, params.left_k_stride));
+    left_slabs[left_copy{{n}}.slot] = fetch_left(left_copy{{n}}, begin, end);
+    //@ end
+    //@ for n < RIGHT_COPIES
+    let right_copy{{n}} = plan_copy(thread + {{n}}u * THREADS, RIGHT_SPAN, first_column, params.columns,
+        right_start(batch), vec2(params.right_line_stride, params.right_k_stride));
+    right_slabs[right_copy{{n}}.slot] = fetch_right(right_copy{{n}}, begin, end);
+    //@ end
+    workgroupBarrier();
+
+    //@ for i < ROW_VECTORS
+    //@ for w < WIDTH
+    //@ for j < COLUMN_VECTORS
+    var sum{{i}}_{{w}}_{{j}} = Vector();
+    //@ end
+    //@ end
+    //@ end
+    var side = 0u;
+    for (var k = begin; k < end; k += DEPTH) {
+        //@ for n < LEFT_COPIES
+        let next_left{{n}} = fetch_left(left_copy{{n}}, k + DEPTH, end);
+        //@ end
+        //@ for n < RIGHT_COPIES
+        let next_right{{n}} = fetch_right(right_copy{{n}}, k + DEPTH, end);
+        //@ end
+        let left_at = side * LEFT_SLAB + y;
+        let right_at = side * RIGHT_SLAB + x;
+        //@ for d < DEPTH
+        {
+            //@ for j < COLUMN_VECTORS
+            let b{{j}} = right_slabs[right_at + ({{d}}u * (RIGHT_SPAN + 1u) + {{j}}u * THREAD_COLUMNS)];
+            //@ end
+            //@ for i < ROW_VECTORS
+            let a{{i}} = left_slabs[left_at + ({{d}}u * (LEFT_SPAN + 1u) + {{i}}u * THREAD_ROWS)];
+            //@ for w < WIDTH
+            //@ for j < COLUMN_VECTORS
+            sum{{i}}_{{w}}_{{j}} = fma(Vector(a{{i}}[{{w}}]), b{{j}}, sum{{i}}_{{w}}_{{j}});
+            //@ end
+            //@ end
+            //@ end
+        }
+        //@ end
+        side ^= 1u;
+        //@ for n < LEFT_COPIES
+        left_slabs[side * LEFT_SLAB + left_copy{{n}}.slot] = next_left{{n}};
+        //@ end
+        //@ for n < RIGHT_COPIES
+        right_slabs[side * RIGHT_SLAB + right_copy{{n}}.slot] = next_right{{n}};
+        //@ end
+        workgroupBarrier();
+    }
+
+    // A loop, so that the epilogue is compiled once and not for each register.
+    var sums = array(
+        //@ for i < ROW_VECTORS
+        //@ for w < WIDTH
+        //@ for j < COLUMN_VECTORS
+        sum{{i}}_{{w}}_{{j}},
+        //@ end
+        //@ end
+        //@ end
+    );
+    for (var n = 0u; n < {{ROW_VECTORS}}u * WIDTH * {{COLUMN_VECTORS}}u * WIDTH; n++) {
+        let register_row = n / WIDTH / {{COLUMN_VECTORS}}u;
+        let row = first_row + y + register_row / WIDTH * THREAD_ROWS + register_row % WIDTH * LEFT_SPAN;
+        let column = first_column + x + n / WIDTH % {{COLUMN_VECTORS}}u * THREAD_COLUMNS + n % WIDTH * RIGHT_SPAN;
+        if row < params.rows && column < params.columns {
+            let total = Totals(rounded_{{T}}(sums[n / WIDTH][n % WIDTH]));
+            deliver((batch * params.rows + row) * params.columns + column, split, total);
+        }
+    }
+}

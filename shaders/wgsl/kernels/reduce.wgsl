@@ -1,0 +1,64 @@
+//@ A team of threads works on each output. Neighbouring threads, and the lanes of a vector load,
+//@ follow whichever index is contiguous in memory: one of ALONG_REDUCED and ALONG_KEPT is 1.
+//@
+//@ The engine supplies `terms(i, j)`, the fused expression for LANES neighbours along that index.
+//@ for only < ALONG_REDUCED
+fn first_stage(group: u32, thread: u32) {
+    let split = group % params.splits;
+    let member = thread % params.team;
+    let output = (group / params.splits) * (THREADS / params.team) + thread / params.team;
+    var total = nothing();
+    if output < params.len {
+        let stride = params.splits * params.team * {{LANES}}u;
+        var j = (split * params.team + member) * {{LANES}}u;
+        for (; j + {{LANES}}u <= params.reduced; j += stride) {
+            let lanes = terms(output, j);
+            //@ for lane < LANES
+            total = combine(total, lanes[{{lane}}]);
+            //@ end
+        }
+        if j < params.reduced {
+            let lanes = terms(output, j);
+            //@ for lane < LANES
+            if j + {{lane}}u < params.reduced { total = combine(total, lanes[{{lane}}]); }
+            //@ end
+        }
+    }
+    total = team_total(total, thread, member, 1u);
+    if member == 0u && output < params.len {
+        deliver(output, split, total);
+    }
+}
+//@ end
+//@ for only < ALONG_KEPT
+fn first_stage(group: u32, thread: u32) {
+    let teams = THREADS / params.team;
+    let split = group % params.splits;
+    let member = thread / teams;
+    let first = ((group / params.splits) * teams + thread % teams) * {{LANES}}u;
+    //@ for lane < LANES
+    var total{{lane}} = nothing();
+    //@ end
+    if first < params.len {
+        let stride = params.splits * params.team;
+        for (var j = split * params.team + member; j < params.reduced; j += stride) {
+            let lanes = terms(first, j);
+            //@ for lane < LANES
+            total{{lane}} = combine(total{{lane}}, lanes[{{lane}}]);
+            //@ end
+        }
+    }
+    var totals = array(
+        //@ for lane < LANES
+        total{{lane}},
+        //@ end
+    );
+    for (var lane = 0u; lane < {{LANES}}u; lane++) {
+        let total = team_total(totals[lane], thread, member, teams);
+        if member == 0u && first + lane < params.len {
+            deliver(first + lane, split, total);
+        }
+        workgroupBarrier();
+    }
+}
+//@ end

@@ -1,0 +1,65 @@
+//@ Totals in two stages and in a fixed order. Where there are too few outputs to fill the GPU,
+//@ each is split among several workgroups, and a second dispatch merges their partial totals. One
+//@ shader holds both stages, so the number of stages is no reason to compile.
+//@
+//@ The engine supplies the struct `Totals`, `nothing()`, `combine(a, b)`, and `finish(i, totals)`,
+//@ the fused epilogue. `first_stage` comes from the template that this one goes with.
+const THREADS = {{THREADS}}u;
+
+var<workgroup> team_totals: array<Totals, THREADS>;
+
+// Combines the totals of a team, whose members are `spacing` threads apart. Member 0 gets the result.
+fn team_total(own: Totals, thread: u32, member: u32, spacing: u32) -> Totals {
+    var total = own;
+    for (var half = params.team / 2u; half > 0u; half /= 2u) {
+        if member >= half && member < 2u * half {
+            team_totals[thread] = total;
+        }
+        workgroupBarrier();
+        if member < half {
+            total = combine(total, team_totals[thread + half * spacing]);
+        }
+    }
+    return total;
+}
+
+fn deliver(output: u32, split: u32, total: Totals) {
+    if params.splits == 1u {
+        finish(output, total);
+    } else {
+        partials[split * params.len + output] = total;
+    }
+}
+
+fn second_stage(group: u32, thread: u32) {
+    let teams = THREADS / params.team;
+    let member = thread / teams;
+    let output = group * teams + thread % teams;
+    var total = nothing();
+    if output < params.len {
+        for (var split = member; split < params.splits; split += params.team) {
+            total = combine(total, partials[split * params.len + output]);
+        }
+    }
+    total = team_total(total, thread, member, teams);
+    if member == 0u && output < params.len {
+        finish(output, total);
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(
+    @builtin(workgroup_id) id: vec3<u32>,
+    @builtin(num_workgroups) grid: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let group = id.y * grid.x + id.x;
+    if group >= params.groups {
+        return;
+    }
+    if params.stage == 0u {
+        first_stage(group, thread);
+    } else {
+        second_stage(group, thread);
+    }
+}

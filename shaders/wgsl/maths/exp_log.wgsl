@@ -1,0 +1,47 @@
+// exp and log. WGSL has neither for f64, and its f32 ones lose accuracy on large arguments and
+// near 1.
+
+// The whole number nearest to x / log(2), as a float and as an integer.
+struct Halvings_T { count: T, exponent: i32 }
+
+fn halvings_T(x: T) -> Halvings_T {
+    let shifted = rounded_T(fma(x, 1.4426950408889634, ROUNDER_T));
+    let exponent = bitcast<i32>(u32(bits_T(shifted)) - u32(bits_T(ROUNDER_T)));
+    return Halvings_T(rounded_T(shifted - ROUNDER_T), exponent);
+}
+
+// exp(x) = 2^n exp(r), where r = x - n log(2) is small.
+fn exp_T(x: T) -> T {
+    let bounded = select(x, select(EXP_LIMIT_T, -EXP_LIMIT_T, has_sign_T(x)),
+        magnitude_T(x) > bits_T(EXP_LIMIT_T));
+    let n = halvings_T(bounded);
+    let r = rounded_T(fma(n.count, -LN2_LOW_T, rounded_T(fma(n.count, -LN2_HIGH_T, bounded))));
+    let excess = rounded_T(fma(r * r, exp_series_T(r), r));
+    return select(scaled_T(add_T(1.0, excess), n.exponent), x, is_nan_T(x));
+}
+
+// As `parts_T`, with the significand in [sqrt(1/2), sqrt(2)), so that its log is small.
+fn centred_parts_T(x: T) -> Parts_T {
+    let parts = parts_T(x);
+    let high = parts.significand > 1.4142135623730951;
+    let significand = select(parts.significand, parts.significand * 0.5, high);
+    return Parts_T(rounded_T(significand), parts.exponent + i32(high));
+}
+
+// log(1 + f) = 2 atanh(s), where s = f / (2 + f). It is summed as f less a small correction, so
+// that the rounding of s hardly matters.
+fn log_T(x: T) -> T {
+    let parts = centred_parts_T(x);
+    let n = T(parts.exponent);
+    let f = rounded_T(parts.significand - 1.0);
+    let s = rounded_T(f / add_T(2.0, f));
+    let z = mul_T(s, s);
+    let half_square = mul_T(0.5 * f, f);
+    let series = fma(z, fma(z, atanh_series_T(z), 2.0 / 3.0), half_square);
+    let correction = rounded_T(half_square - rounded_T(fma(s, series, n * LN2_LOW_T)));
+    let result = rounded_T(fma(n, LN2_HIGH_T, rounded_T(f - correction)));
+
+    let if_positive = select(x, result, is_finite_T(x));
+    let if_not_zero = select(if_positive, nan_T(), has_sign_T(x) & !is_nan_T(x));
+    return select(if_not_zero, neg_T(infinity_T()), is_zero_T(x));
+}

@@ -1,0 +1,44 @@
+// What the generic float functions need to know about f32.
+
+alias Bits_f32 = u32;
+const SIGN_f32: u32 = 0x80000000u;
+const INFINITY_f32: u32 = 0x7f800000u;
+const QUIET_f32: u32 = 0x00400000u;
+const FRACTION_BITS_f32: u32 = 23u;
+const BIAS_f32: i32 = 127;
+
+// Keeps 12 of the 24 significant bits, so that a product of two halves is exact.
+const UPPER_HALF_f32: u32 = 0xfffff000u;
+// Quotient bits for each round of a remainder: few enough to multiply a half exactly.
+const QUOTIENT_BITS_f32: i32 = 10;
+// 1.5 * 2^23. Adding it rounds to a whole number, which is left in the low bits.
+const ROUNDER_f32: f32 = 12582912.0;
+// Beyond this, exp is 0 or infinite.
+const EXP_LIMIT_f32: f32 = 105.0;
+// log(2) in two parts. The first is short enough to multiply any exponent exactly.
+const LN2_HIGH_f32: f32 = 0.693145751953125;
+const LN2_LOW_f32: f32 = 1.4286068203094173e-6;
+// What 2/3 loses when it is rounded.
+const TWO_THIRDS_LOW_f32: f32 = -1.9868214925130207e-8;
+
+// (exp(r) - 1 - r) / r^2 for |r| <= log(2) / 2, by Taylor's series.
+fn exp_series_f32(r: f32) -> f32 {
+    var sum: f32 = 1.0 / 40320.0;
+    sum = fma(sum, r, 1.0 / 5040.0);
+    sum = fma(sum, r, 1.0 / 720.0);
+    sum = fma(sum, r, 1.0 / 120.0);
+    sum = fma(sum, r, 1.0 / 24.0);
+    sum = fma(sum, r, 1.0 / 6.0);
+    return fma(sum, r, 0.5);
+}
+
+// (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 for z = s^2 <= 0.03, by Taylor's series.
+fn atanh_series_f32(z: f32) -> f32 {
+    var sum: f32 = 2.0 / 13.0;
+    sum = fma(sum, z, 2.0 / 11.0);
+    sum = fma(sum, z, 2.0 / 9.0);
+    sum = fma(sum, z, 2.0 / 7.0);
+    return fma(sum, z, 2.0 / 5.0);
+}
+
+fn f64_to_f32(x: f64) -> f32 { return rounded_f32(f32(x)); }

@@ -1,0 +1,21 @@
+//! The conformance suite. Each case is stamped for every target by [`targets::cases`], and is
+//! checked against the plain loops in [`oracle`], which share no code with the engine.
+
+#![cfg(test)]
+
+mod check;
+mod oracle;
+mod targets;
+
+mod caching;
+mod devices;
+mod elementwise;
+mod errors;
+mod fusion;
+mod loops;
+mod maths;
+mod matmul;
+mod random_graphs;
+mod reductions;
+mod shaders;
+mod views;

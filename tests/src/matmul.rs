@@ -1,0 +1,172 @@
+//! Matrix products of every shape and transposition.
+
+use crate::check::{assert_equal, assert_near};
+use crate::oracle::Host;
+use crate::targets::{Outcome, cases, floats, numbers};
+use anygpu::{Array, DType, Device};
+use fastrand::Rng;
+
+cases! { shared:
+    odd_extents, every_tile_and_transposition, vectors, batches, strided_operands, rounding_is_small,
+    nan_stays_in_its_row_and_column, integers,
+}
+
+/// The same matrix, lying column-major.
+fn column_major(host: &Host, device: Device) -> Array {
+    host.permute(&[1, 0]).on(device).transpose()
+}
+
+fn odd_extents(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(1);
+    let extents = [0, 1, 2, 5, 127, 129];
+    for dtype in floats(device) {
+        for rows in extents {
+            for columns in extents {
+                for depth in [0, 1, 5, 129] {
+                    let (a, b) = (
+                        Host::whole(&[rows, depth], dtype, rng),
+                        Host::whole(&[depth, columns], dtype, rng),
+                    );
+                    assert_equal(
+                        &format!("depth {depth}"),
+                        &a.on(device).matmul(&b.on(device))?,
+                        &a.matmul(&b),
+                    );
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn every_tile_and_transposition(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(2);
+    let sizes = [
+        [1030, 1027, 19],
+        [500, 70, 500],
+        [3001, 7, 33],
+        [6, 2999, 17],
+        [9, 11, 50_001],
+        [64, 64, 4100],
+    ];
+    for dtype in floats(device) {
+        for [rows, columns, depth] in sizes {
+            let (a, b) = (
+                Host::whole(&[rows, depth], dtype, rng),
+                Host::whole(&[depth, columns], dtype, rng),
+            );
+            let expected = a.matmul(&b);
+            for left in [a.on(device), column_major(&a, device)] {
+                for right in [b.on(device), column_major(&b, device)] {
+                    assert_equal(&format!("depth {depth}"), &left.matmul(&right)?, &expected);
+                }
+            }
+            let bias = Host::whole(&[columns], dtype, rng);
+            let layer = a.on(device).matmul(&b.on(device))?.add(bias.on(device))?.maximum(0)?;
+            assert_equal(
+                "an epilogue",
+                &layer,
+                &expected.zip(&bias, dtype, |x, bias| (x + bias).max(0.0)),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn vectors(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(3);
+    for dtype in floats(device) {
+        let a = Host::whole(&[5003, 13], dtype, rng);
+        let (long, short) = (Host::whole(&[5003], dtype, rng), Host::whole(&[13], dtype, rng));
+        for matrix in [a.on(device), column_major(&a, device)] {
+            let by_column = a.matmul(&short.reshape(&[13, 1])).reshape(&[5003]);
+            assert_equal("matrix by vector", &matrix.matmul(&short.on(device))?, &by_column);
+            let by_row = long.reshape(&[1, 5003]).matmul(&a).reshape(&[13]);
+            assert_equal("vector by matrix", &long.on(device).matmul(&matrix)?, &by_row);
+        }
+        let dot = long.reshape(&[1, 5003]).matmul(&long.reshape(&[5003, 1])).reshape(&[]);
+        assert_equal("vector by vector", &long.on(device).matmul(&long.on(device))?, &dot);
+    }
+    Ok(())
+}
+
+fn batches(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(4);
+    let shapes: [(&[usize], &[usize]); 4] = [
+        (&[3, 5, 7], &[3, 7, 4]),
+        (&[2, 1, 40, 9], &[3, 9, 35]),
+        (&[6, 5], &[4, 5, 3]),
+        (&[2, 3, 1, 7], &[3, 7, 2]),
+    ];
+    for dtype in floats(device) {
+        for (left, right) in shapes {
+            let (a, b) = (Host::whole(left, dtype, rng), Host::whole(right, dtype, rng));
+            assert_equal("a batch", &a.on(device).matmul(&b.on(device))?, &a.matmul(&b));
+        }
+    }
+    Ok(())
+}
+
+fn strided_operands(device: Device) -> Outcome {
+    for dtype in floats(device) {
+        let host = Host::whole(&[70, 90], dtype, &mut Rng::with_seed(5));
+        let x = host.on(device);
+        let operands = [
+            (
+                x.slice(0, 3..43)?.slice_step(1, 1..81, 2)?,
+                host.take(0, 3..43).take(1, (1..81).step_by(2)),
+            ),
+            (
+                x.flip(0)?.flip(1)?.slice(0, ..40)?.slice(1, ..40)?,
+                host.take(0, (30..70).rev()).take(1, (50..90).rev()),
+            ),
+            (
+                x.slice(0, ..1)?.slice(1, ..40)?.broadcast_to(&[40, 40])?,
+                host.take(0, 0..1).take(1, 0..40).broadcast_to(&[40, 40]),
+            ),
+            (Array::full(&[40, 40], 3, dtype, device)?, Host::from_fn(&[40, 40], dtype, |_| 3.0)),
+        ];
+        for (left, a) in &operands {
+            for (right, b) in &operands {
+                assert_equal("views", &left.matmul(right)?, &a.matmul(b));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn rounding_is_small(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(6);
+    for dtype in floats(device) {
+        for [rows, depth] in [[150, 700], [10, 100_000]] {
+            let a = Host::random(&[rows, depth], dtype, rng);
+            let sizes = a.map(dtype, f64::abs);
+            let [expected, scale] = [&a, &sizes].map(|a| a.matmul(&a.permute(&[1, 0])));
+            let x = a.on(device);
+            assert_near("x x'", &x.matmul(&x.transpose())?, &expected, &scale, 16.0);
+        }
+    }
+    Ok(())
+}
+
+fn nan_stays_in_its_row_and_column(device: Device) -> Outcome {
+    for dtype in floats(device) {
+        let mut a = Host::from_fn(&[37, 11], dtype, |_| 1.0);
+        let mut b = Host::from_fn(&[11, 35], dtype, |_| 2.0);
+        (a.values[37 * 11 - 1], b.values[11 * 35 - 1], b.values[0]) =
+            (f64::NAN, f64::INFINITY, f64::NAN);
+        assert_equal("not finite", &a.on(device).matmul(&b.on(device))?, &a.matmul(&b));
+    }
+    Ok(())
+}
+
+fn integers(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(7);
+    let (a, b) =
+        (Host::random(&[10, 1000], DType::I32, rng), Host::random(&[1000, 10], DType::I32, rng));
+    for dtype in numbers(device) {
+        let expected = a.matmul(&b).map(dtype, |x| x);
+        assert_equal("integers", &a.on(device).matmul(&b.on(device).cast(dtype)?)?, &expected);
+    }
+    Ok(())
+}

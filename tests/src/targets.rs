@@ -1,0 +1,72 @@
+//! The targets, and the macro that stamps a case for each.
+
+use anygpu::{DType, Device, Profile, Stats};
+use std::sync::{PoisonError, RwLock};
+
+pub type Outcome = Result<(), anygpu::Error>;
+
+/// Cases that read the process-wide counters hold this alone; the others share it.
+static COUNTERS: RwLock<()> = RwLock::new(());
+
+pub fn cpu() -> Device {
+    Device::cpu()
+}
+
+pub fn gpu() -> Device {
+    open_gpu(Profile::Full)
+}
+
+pub fn baseline() -> Device {
+    open_gpu(Profile::Baseline)
+}
+
+fn open_gpu(profile: Profile) -> Device {
+    Device::open_with("gpu", profile)
+        .expect("the GPU targets need an adapter; a software one will do")
+}
+
+pub fn shared(case: impl FnOnce() -> Outcome) {
+    let _guard = COUNTERS.read().unwrap_or_else(PoisonError::into_inner);
+    case().unwrap();
+}
+
+pub fn alone(case: impl FnOnce() -> Outcome) {
+    let _guard = COUNTERS.write().unwrap_or_else(PoisonError::into_inner);
+    case().unwrap();
+}
+
+/// `cases! { shared: a, b }` makes the tests `a::cpu`, `a::gpu`, `a::baseline` and so on from the
+/// functions `a(device)` and `b(device)`. Use `alone` for cases that read [`anygpu::stats`].
+macro_rules! cases {
+    ($run:ident: $($case:ident),* $(,)?) => {$(
+        mod $case {
+            $crate::targets::cases!(@stamp $run $case: cpu gpu baseline);
+        }
+    )*};
+    (@stamp $run:ident $case:ident: $($target:ident)*) => {$(
+        #[test]
+        fn $target() {
+            $crate::targets::$run(|| super::$case($crate::targets::$target()));
+        }
+    )*};
+}
+pub(crate) use cases;
+
+pub fn floats(device: Device) -> Vec<DType> {
+    [DType::F32, DType::F64].into_iter().filter(|&dtype| device.supports(dtype)).collect()
+}
+
+pub fn numbers(device: Device) -> Vec<DType> {
+    [floats(device), vec![DType::I32]].concat()
+}
+
+pub fn dtypes(device: Device) -> Vec<DType> {
+    [numbers(device), vec![DType::Bool]].concat()
+}
+
+/// How far `counter` moves while `work` runs.
+pub fn counted(counter: fn(Stats) -> u64, work: impl FnOnce() -> Outcome) -> u64 {
+    let before = counter(anygpu::stats());
+    work().unwrap();
+    counter(anygpu::stats()) - before
+}
