@@ -103,13 +103,14 @@ impl Array {
         if !quotient.dtype().is_float() {
             return Ok(quotient);
         }
-        // 1 / 0.1 rounds up to 10, though 0.1 is a little more than a tenth. The remainder knows.
-        let nearest = quotient.floor()?;
-        let fraction = a.rem(&b)?.div(&b)?;
-        let overshot = quotient.sub(&nearest)?.add(0.5)?.lt(&fraction)?;
-        let opposed = a.lt(0)?.and(b.gt(0)?)?.or(a.gt(0)?.and(b.lt(0)?)?)?;
-        let underflowed = quotient.eq(0)?.and(opposed)?;
-        overshot.or(underflowed)?.select(nearest.sub(1)?, &nearest)
+        // 1 / 0.1 rounds up to 10, though 0.1 is a little more than a tenth. The remainder is exact,
+        // so the quotient less its share is within rounding of the right whole number.
+        let rest = a.rem(&b)?;
+        let share = rest.div(&b)?;
+        let share = share.is_nan()?.select(rest.eq(&b)?, &share)?;
+        let nearly_whole = quotient.sub(share)?;
+        let below = nearly_whole.floor()?;
+        below.add(nearly_whole.sub(&below)?.gt(0.5)?)
     }
 
     /// The greatest whole number that is not above each element.

@@ -22,15 +22,28 @@ impl Memory {
 
     pub fn try_new(bytes: usize) -> Result<Self> {
         let words = bytemuck::try_zeroed_vec(bytes.saturating_add(CACHE_LINE).div_ceil(8));
-        Ok(Self::within(
-            words.map_err(|()| error!(OutOfMemory, "the system has no more memory"))?,
-            bytes,
-        ))
+        let words = words.map_err(|()| error!(OutOfMemory, "the system has no more memory"))?;
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(&words);
+        Ok(Self::within(words, bytes))
     }
 
     fn within(words: Vec<u64>, bytes: usize) -> Self {
         let start = words.as_ptr().addr().wrapping_neg() % CACHE_LINE;
         Self { words, range: start..start + bytes }
+    }
+}
+
+/// Faulting in a fresh buffer 4 KiB at a time takes longer than the kernel that fills it.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(words: &[u64]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = words.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    let bytes = size_of_val(words).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if bytes > 0 {
+        let first = words.as_ptr().wrapping_byte_add(skipped).cast_mut().cast();
+        // SAFETY: the range is inside `words`, and this advice changes no contents. It may be refused.
+        unsafe { libc::madvise(first, bytes, libc::MADV_HUGEPAGE) };
     }
 }
 

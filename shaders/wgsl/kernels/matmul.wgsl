@@ -15,6 +15,8 @@ const THREAD_ROWS = {{THREAD_ROWS}}u;
 const THREAD_COLUMNS = {{THREAD_COLUMNS}}u;
 // Runs of this many threads go along a row, so that a subgroup reads few different vectors.
 const RUN = {{RUN}}u;
+// Short of registers, a compiler delays a fetch until its use, unless a branch holds it in place.
+const GUARDED = {{GUARDED}};
 // Vectors across a slab. Each line has one more, which spreads a column over the memory banks.
 const LEFT_SPAN = THREAD_ROWS * {{ROW_VECTORS}}u;
 const RIGHT_SPAN = THREAD_COLUMNS * {{COLUMN_VECTORS}}u;
@@ -37,11 +39,11 @@ fn plan_copy(number: u32, span: u32, first: u32, lines: u32, start: u32, strides
         {{w}}u,
         //@ end
     ), Positions(lines - 1u));
-    return Copy(k, start + line * strides.x + k * strides.y, k * (span + 1u) + across);
+    let positions = start + line * strides.x + min(k, params.depth - 1u) * strides.y;
+    return Copy(k, positions, k * (span + 1u) + across);
 }
 
-fn fetch_left(copy: Copy, k: u32, end: u32) -> Vector {
-    if k + copy.k >= end { return Vector(); }
+fn fetch_left(copy: Copy, k: u32) -> Vector {
     let at = copy.positions + k * params.left_k_stride;
     return Vector(
         //@ for w < WIDTH
@@ -50,8 +52,7 @@ fn fetch_left(copy: Copy, k: u32, end: u32) -> Vector {
     );
 }
 
-fn fetch_right(copy: Copy, k: u32, end: u32) -> Vector {
-    if k + copy.k >= end { return Vector(); }
+fn fetch_right(copy: Copy, k: u32) -> Vector {
     let at = copy.positions + k * params.right_k_stride;
     return Vector(
         //@ for w < WIDTH
@@ -69,18 +70,23 @@ fn first_stage(group: u32, thread: u32) {
     let batch = tile / params.column_tiles / params.row_tiles;
     let begin = split * params.split_depth;
     let end = min(begin + params.split_depth, params.depth);
+    // The short slab comes first, so that the loop has no edge to test.
+    let head = (end - begin - 1u) % DEPTH + 1u;
+    let last_slab = max(params.depth, DEPTH) - DEPTH;
     let y = thread / RUN % THREAD_ROWS;
     let x = thread % RUN + thread / (RUN * THREAD_ROWS) * RUN;
 
     //@ for n < LEFT_COPIES
     let left_copy{{n}} = plan_copy(thread + {{n}}u * THREADS, LEFT_SPAN, first_row, params.rows,
         left_start(batch), vec2(params.left_line_stride, params.left_k_stride));
-    left_slabs[left_copy{{n}}.slot] = fetch_left(left_copy{{n}}, begin, end);
+    left_slabs[left_copy{{n}}.slot] = Vector();
+    if left_copy{{n}}.k < head { left_slabs[left_copy{{n}}.slot] = fetch_left(left_copy{{n}}, begin); }
     //@ end
     //@ for n < RIGHT_COPIES
     let right_copy{{n}} = plan_copy(thread + {{n}}u * THREADS, RIGHT_SPAN, first_column, params.columns,
         right_start(batch), vec2(params.right_line_stride, params.right_k_stride));
-    right_slabs[right_copy{{n}}.slot] = fetch_right(right_copy{{n}}, begin, end);
+    right_slabs[right_copy{{n}}.slot] = Vector();
+    if right_copy{{n}}.k < head { right_slabs[right_copy{{n}}.slot] = fetch_right(right_copy{{n}}, begin); }
     //@ end
     workgroupBarrier();
 
@@ -92,12 +98,18 @@ fn first_stage(group: u32, thread: u32) {
     //@ end
     //@ end
     var side = 0u;
-    for (var k = begin; k < end; k += DEPTH) {
+    for (var next = begin + head; next < end + DEPTH; next += DEPTH) {
         //@ for n < LEFT_COPIES
-        let next_left{{n}} = fetch_left(left_copy{{n}}, k + DEPTH, end);
+        var next_left{{n}} = Vector();
+        if !GUARDED || next + left_copy{{n}}.k < end {
+            next_left{{n}} = fetch_left(left_copy{{n}}, min(next, last_slab));
+        }
         //@ end
         //@ for n < RIGHT_COPIES
-        let next_right{{n}} = fetch_right(right_copy{{n}}, k + DEPTH, end);
+        var next_right{{n}} = Vector();
+        if !GUARDED || next + right_copy{{n}}.k < end {
+            next_right{{n}} = fetch_right(right_copy{{n}}, min(next, last_slab));
+        }
         //@ end
         let left_at = side * LEFT_SLAB + y;
         let right_at = side * RIGHT_SLAB + x;

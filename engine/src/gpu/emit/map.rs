@@ -10,7 +10,7 @@ use crate::plan::Kernel;
 const VECTOR_BYTES: usize = 16;
 
 pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
-    let threads = super::knob("MAP_THREADS", 256);
+    let threads = super::knob("MAP_THREADS", 128);
     let dtypes = || kernel.outputs.iter().map(|output| kernel.body[output.value].dtype);
     let moved = dtypes().chain(kernel.inputs.iter().map(|(dtype, _)| *dtype));
     let lanes = super::knob(

@@ -23,7 +23,7 @@ struct Tile {
     depth: usize,
 }
 
-const LARGE_F32: Tile = Tile { threads: [16, 16], vectors: [2, 2], width: 4, depth: 8 };
+const LARGE_F32: Tile = Tile { threads: [8, 16], vectors: [4, 2], width: 4, depth: 8 };
 const LARGE_F64: Tile = Tile { threads: [16, 16], vectors: [4, 4], width: 2, depth: 8 };
 const MEDIUM_F32: Tile = Tile { threads: [8, 16], vectors: [2, 1], width: 4, depth: 8 };
 const MEDIUM_F64: Tile = Tile { threads: [8, 16], vectors: [4, 2], width: 2, depth: 8 };
@@ -108,6 +108,7 @@ pub fn emit(
     }
     let threads = tile.thread_count();
     writer.text += &anygpu_shaders::MATMUL.fill(&[
+        ("GUARDED", &(super::knob("V", (dtype == DType::F64).into()) == 1)),
         ("T", &dtype),
         ("LEFT", &format!("in{}", operands[0].input)),
         ("RIGHT", &format!("in{}", operands[1].input)),

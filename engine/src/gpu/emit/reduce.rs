@@ -53,7 +53,7 @@ pub fn emit(
 /// Depends on the shape and the device alone, because it sets the order of the arithmetic.
 fn divide(shape: &ReduceShape, capabilities: &Capabilities) -> Division {
     #[allow(non_snake_case)]
-    let (LANES, FULL_GROUPS) = (knob("LANES", 4), knob("FULL_GROUPS", 2048));
+    let (LANES, FULL_GROUPS) = (knob("LANES", 4), knob("FULL_GROUPS", 1024));
     // A slot is what one team produces, and a step is what one thread loads at once.
     let (slots, steps, least_team, most_team) = match shape.contiguous {
         Contiguous::Reduced => {

@@ -1,0 +1,40 @@
+"""The benchmark rows. ours.R and peers.py each define the work that these name."""
+
+import dataclasses
+
+
+@dataclasses.dataclass(frozen=True)
+class Row:
+    name: str
+    work: str
+    extents: tuple[int, ...]
+    base_r: bool = False
+
+    @property
+    def orders(self) -> tuple[str, ...]:
+        return ("column", "row") if len(self.extents) > 1 else ("-",)
+
+
+def fused_rows(shrink: int, base_r: bool) -> list[Row]:
+    return [
+        Row("chain", "chain", (2**26 // shrink,), base_r),
+        Row("sum_sq", "sum_sq", (2**26 // shrink,), base_r),
+        Row("scale", "scale", (2**18 // shrink, 256), base_r),
+        Row("softmax", "softmax", (2**16 // shrink, 1024), base_r),
+        Row("logistic", "logistic", (2**20 // shrink, 64), base_r),
+    ]
+
+
+GPU_ROWS = [
+    *fused_rows(1, base_r=False),
+    Row("matmul", "matmul", (4096, 4096, 4096)),
+    Row("matmul_1024", "matmul", (1024, 1024, 1024)),
+    Row("matmul_odd", "matmul", (4099, 4001, 4093)),
+    Row("crossprod", "crossprod", (2**20, 64)),
+]
+
+CPU_ROWS = [
+    Row("chain_2^24", "chain", (2**24,), base_r=True),
+    *fused_rows(16, base_r=True),
+    Row("matmul", "matmul", (2048, 2048, 2048), base_r=True),
+]

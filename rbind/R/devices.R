@@ -1,0 +1,26 @@
+#' List and choose devices
+#'
+#' The default device is the one that the environment variable `ANYGPU_DEVICE` names, or else the
+#' best hardware GPU, or else the CPU. A software adapter is used only when it is asked for.
+#' With `ANYGPU_PROFILE=baseline`, adapters are opened with the limits of the weakest laptop.
+#'
+#' @param device `"cpu"`; `"gpu"` for the best adapter, even a software one; `"gpu:N"` as listed;
+#'   `"vulkan"`, `"metal"` or `"dx12"` for the best adapter of that API; `"cuda"` for the NVIDIA
+#'   card; or `"default"`.
+#' @return `gpu_devices()`: a data frame with a row for each device. `gpu_set_device()`: invisibly,
+#'   a name that restores the earlier default. Arrays that exist stay where they are.
+#' @examples
+#' gpu_devices()
+#' earlier <- gpu_set_device("cpu")
+#' device(gpu(1:3))
+#' gpu_set_device(earlier)
+#' @export
+gpu_devices <- function() {
+  as.data.frame(checked(.Call(wrap__devices)))
+}
+
+#' @rdname gpu_devices
+#' @export
+gpu_set_device <- function(device) {
+  invisible(checked(.Call(wrap__set_device, check_name(device, "device"))))
+}

@@ -1,0 +1,96 @@
+arithmetic_operators <- c("+", "-", "*", "/", "^", "%%", "%/%")
+
+utils::globalVariables(".Generic")
+
+#' @export
+Ops.gpu_array <- function(e1, e2) {
+  if (missing(e2)) {
+    keeps_attributes <- is.logical(e1) == (.Generic == "!")
+    return(unary(.Generic, e1, if (keeps_attributes) user_attributes else labels_of))
+  }
+  result <- .Call(wrap__bare_binary, .Generic, e1, e2)
+  if (is.null(result)) binary(.Generic, e1, e2) else result
+}
+
+#' @export
+Math.gpu_array <- function(x, ...) {
+  if (...length() == 0L) {
+    unary(.Generic, x, user_attributes)
+  } else {
+    fall_back(base_function(.Generic), x, ...)
+  }
+}
+
+#' @export
+is.na.gpu_array <- function(x) unary("is.na", x, labels_of)
+
+#' @export
+is.nan.gpu_array <- function(x) unary("is.nan", x, labels_of)
+
+#' @export
+is.finite.gpu_array <- function(x) unary("is.finite", x, labels_of)
+
+#' @export
+is.infinite.gpu_array <- function(x) unary("is.infinite", x, labels_of)
+
+unary <- function(op, x, kept_attributes) {
+  result <- .Call(wrap__unary, op, x)
+  if (is.null(result)) {
+    fall_back(base_function(op), x)
+  } else if (is.character(result) || length(attributes(x)) == length(attributes(result))) {
+    checked(result)
+  } else {
+    with_attributes(result, kept_attributes(x))
+  }
+}
+
+binary <- function(op, e1, e2) {
+  if (is_corner(e1, e2) || is_corner(e2, e1)) {
+    return(fall_back_and_return(base_function(op), e1, e2))
+  }
+  check_conformable(op, e1, e2)
+  result <- checked(.Call(wrap__binary, op, e1, e2))
+  if (length(result) %% min(length(e1), length(e2)) != 0L) {
+    warning("longer object length is not a multiple of shorter object length", call. = FALSE)
+  }
+  with_attributes(result, result_attributes(op, e1, e2, result))
+}
+
+# Cases that are left to base R, whose rules for them vary with the operator and the version.
+is_corner <- function(x, other) {
+  !is_operand(x) || length(x) == 0L || !is.null(attr(x, "tsp")) ||
+    (length(x) == 1L && is.array(x) && !is.array(other) && length(other) > 1L)
+}
+
+check_conformable <- function(op, e1, e2) {
+  conformable <- if (is.array(e1) && is.array(e2)) {
+    identical(as.vector(dim(e1)), as.vector(dim(e2)))
+  } else {
+    !(is.array(e1) && length(e2) > length(e1)) && !(is.array(e2) && length(e1) > length(e2))
+  }
+  if (!conformable) {
+    abort("`", op, "`: non-conformable arrays: ", describe(e1), " and ", describe(e2))
+  }
+}
+
+# Those of the operands that are as long as the result, the first operand's winning.
+result_attributes <- function(op, e1, e2, result) {
+  donated <- if (op %in% arithmetic_operators) user_attributes else labels_of
+  donors <- Filter(function(x) length(x) == length(result), list(e1, e2))
+  all <- do.call(c, lapply(donors, donated))
+  all[!duplicated(names(all)) & !(is.array(result) & names(all) == "names")]
+}
+
+#' @rdname masks
+#' @export
+ifelse <- function(test, yes, no) {
+  # Base R evaluates a branch only if it is taken, and so must we when the test is plain.
+  if (!is_gpu(test)) {
+    return(base::ifelse(test, yes, no))
+  }
+  usable <- function(x) is_operand(x) && length(x) > 0L
+  if (!usable(test) || !usable(yes) || !usable(no)) {
+    return(fall_back_and_return(base::ifelse, test, yes, no))
+  }
+  with_attributes(checked(.Call(wrap__ifelse, test, yes, no)), user_attributes(test))
+}

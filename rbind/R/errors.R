@@ -1,0 +1,31 @@
+abort <- function(...) {
+  stop(errorCondition(paste0(...), class = "anygpu_error"))
+}
+
+# Native code returns its errors, so that no R error has to jump over a Rust frame.
+checked <- function(result) {
+  if (is.character(result) && inherits(result, "anygpu_failure")) abort(unclass(result))
+  result
+}
+
+check_name <- function(value, argument, optional = FALSE) {
+  is_name <- is.character(value) && length(value) == 1L && !is.na(value) && validEnc(value)
+  if (!is_name && !(optional && is.null(value))) {
+    abort("`", argument, "` must be one string, not ", describe(value))
+  }
+  if (is_name) enc2utf8(value)
+}
+
+describe <- function(x) {
+  if (is.null(x)) {
+    "NULL"
+  } else if (is.object(x) && !is_gpu(x)) {
+    paste("an object of class", class(x)[1L])
+  } else if (is.null(dim(x))) {
+    what <- paste0(typeof(x), if (is.atomic(x)) " vector")
+    article <- if (grepl("^[aeiou]", what)) "an" else "a"
+    paste(article, what, "of length", format(length(x), scientific = FALSE))
+  } else {
+    paste("a", paste(dim(x), collapse = " x "), if (is.matrix(x)) "matrix" else "array")
+  }
+}

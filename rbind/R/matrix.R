@@ -1,0 +1,103 @@
+#' Base R functions that anygpu masks
+#'
+#' These are not generic in every supported version of R. With a `gpu_array` they run on its device.
+#' Plain values go to the base function, whose help describes the arguments.
+#'
+#' `apply()` runs on the device when `FUN` is `sum`, `mean`, `min` or `max`. `ifelse()` does when
+#' `test` is a `gpu_array`.
+#'
+#' @param x,y,na.rm,dims,X,MARGIN,FUN,simplify,test,yes,no,... As in base R.
+#' @return What base R returns, as a `gpu_array`.
+#' @examples
+#' x <- gpu(matrix(1:6, 3))
+#' crossprod(x, x %*% c(1, -1))
+#' apply(x, 2, max)
+#' ifelse(x > 2, x, 0L)
+#' @name masks
+NULL
+
+#' @rdname masks
+#' @export
+`%*%` <- function(x, y) {
+  if (is_gpu(x) || is_gpu(y)) multiply("%*%", x, y) else base::`%*%`(x, y)
+}
+
+#' @rdname masks
+#' @export
+crossprod <- function(x, y = NULL, ...) {
+  if (is_gpu(x) || is_gpu(y)) multiply("crossprod", x, y) else base::crossprod(x, y, ...)
+}
+
+#' @rdname masks
+#' @export
+tcrossprod <- function(x, y = NULL, ...) {
+  if (is_gpu(x) || is_gpu(y)) multiply("tcrossprod", x, y) else base::tcrossprod(x, y, ...)
+}
+
+# From R 4.3 this catches products inside other packages, which do not see the masks.
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method(matrixOps, gpu_array)
+matrixOps.gpu_array <- function(x, y = NULL, ...) { # nolint: object_name_linter.
+  multiply(.Generic, x, y)
+}
+
+multiply <- function(op, x, y) {
+  second <- if (is.null(y) && op != "%*%") x else y
+  usable <- function(x) is_operand(x) && length(x) > 0L && (is.matrix(x) || !is.array(x))
+  if (!usable(x) || !usable(second)) {
+    return(fall_back_and_return(base_function(op), x, y))
+  }
+  # The axis of each operand that the result keeps.
+  outer <- c(if (op == "crossprod") 2L else 1L, if (op == "tcrossprod") 1L else 2L)
+  rows <- product_rows(op, x, y, outer)
+  if (is.null(rows)) {
+    abort("`", op, "`: non-conformable arguments: ", describe(x), " and ", describe(second))
+  }
+  result <- checked(.Call(wrap__multiply, op, x, second, as.double(rows)))
+  axis_labels <- function(x, axis) if (is.null(dimnames(x))) list(NULL) else dimnames(x)[axis]
+  labels <- c(axis_labels(x, outer[1L]), axis_labels(second, outer[2L]))
+  if (any(lengths(labels) > 0L)) dimnames(result) <- labels
+  result
+}
+
+# NULL if the operands do not conform.
+product_rows <- function(op, x, y, outer) {
+  if (is.matrix(x) && is.matrix(y)) {
+    return(if (dim(x)[3L - outer[1L]] == dim(y)[3L - outer[2L]]) dim(x)[outer[1L]])
+  }
+  # Whether a vector is a row or a column depends on the op, on R's version, and on which extents
+  # are equal or 1. So base R is asked, with tiny stand-ins that share those properties.
+  extents <- unique(c(1L, shape(x), if (!is.null(y)) shape(y)))
+  stand_in <- function(x) {
+    small <- match(shape(x), extents)
+    if (is.matrix(x)) array(0, small) else if (!is.null(x)) numeric(small)
+  }
+  tryCatch(extents[nrow(base_function(op)(stand_in(x), stand_in(y)))], error = function(e) NULL)
+}
+
+#' @export
+t.gpu_array <- function(x) {
+  if (!is_operand(x) || length(dim(x)) > 2L) {
+    return(fall_back(t, x))
+  }
+  others <- user_attributes(x)
+  if (!is.matrix(x)) x <- as_column(x)
+  with_attributes(aperm(x), others[!names(others) %in% label_attributes])
+}
+
+as_column <- function(x) {
+  labels <- if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
+  dim(x) <- c(length(x), 1L)
+  if (!is.null(labels)) dimnames(x) <- c(labels, list(NULL))
+  x
+}
+
+#' @export
+aperm.gpu_array <- function(a, perm = NULL, resize = TRUE, ...) {
+  axes <- if (is.null(perm)) rev(seq_along(dim(a))) else perm
+  if (!is_operand(a) || !isTRUE(resize) || !are_axes(axes, a) || length(axes) != length(dim(a))) {
+    return(fall_back_and_return(aperm, a, perm, resize, ...))
+  }
+  result <- checked(.Call(wrap__permute, a, as.integer(axes)))
+  if (!is.null(dimnames(a))) dimnames(result) <- dimnames(a)[axes]
+  result
+}

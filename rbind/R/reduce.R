@@ -1,0 +1,77 @@
+# Reduces over all axes but `margin`. NULL where the answer is left to base R.
+summarise_margin <- function(op, x, margin, na_rm) {
+  result <- checked(.Call(wrap__summarise, op, x, as.integer(margin), na_rm))
+  labels <- dimnames(x)[margin]
+  if (is.null(result) || is.null(labels)) {
+    result
+  } else if (length(margin) == 1L) {
+    `names<-`(result, labels[[1L]])
+  } else {
+    `dimnames<-`(result, labels)
+  }
+}
+
+#' @export
+Summary.gpu_array <- function(..., na.rm = FALSE) {
+  result <- if (...length() == 1L) checked(.Call(wrap__summarise, .Generic, ..1, NULL, na.rm))
+  if (is.null(result)) fall_back_and_return(base_function(.Generic), ..., na.rm = na.rm) else result
+}
+
+#' @export
+mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
+  result <- if (identical(trim, 0)) checked(.Call(wrap__summarise, "mean", x, NULL, na.rm))
+  if (is.null(result)) fall_back_and_return(mean, x, trim = trim, na.rm = na.rm, ...) else result
+}
+
+#' @export
+anyNA.gpu_array <- function(x, recursive = FALSE) as_r(any(is.na(x)))
+
+row_or_column_summary <- function(name, op, keeps_rows) {
+  function(x, na.rm = FALSE, dims = 1L) {
+    in_base <- base_function(name)
+    if (!is_gpu(x)) {
+      return(in_base(x, na.rm, dims))
+    }
+    axes <- seq_along(dim(x))
+    result <- if (is_operand(x) && length(dims) == 1L && dims %in% axes[-length(axes)]) {
+      margin <- axes[(axes <= dims) == keeps_rows]
+      summarise_margin(op, gpu(x, float_dtype(x)), margin, na.rm)
+    }
+    if (is.null(result)) fall_back_and_return(in_base, x, na.rm, dims) else result
+  }
+}
+
+#' @rdname masks
+#' @export
+rowSums <- row_or_column_summary("rowSums", "sum", keeps_rows = TRUE)
+
+#' @rdname masks
+#' @export
+colSums <- row_or_column_summary("colSums", "sum", keeps_rows = FALSE)
+
+#' @rdname masks
+#' @export
+rowMeans <- row_or_column_summary("rowMeans", "mean", keeps_rows = TRUE)
+
+#' @rdname masks
+#' @export
+colMeans <- row_or_column_summary("colMeans", "mean", keeps_rows = FALSE)
+
+#' @rdname masks
+#' @export
+apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
+  FUN <- match.fun(FUN)
+  if (!is_gpu(X)) {
+    return(base::apply(X, MARGIN, FUN, ..., simplify = simplify))
+  }
+  op <- Find(function(name) identical(FUN, base_function(name)), c("sum", "mean", "min", "max"))
+  only_na_rm <- ...length() == 0L || identical(...names(), "na.rm")
+  result <- if (!is.null(op) && only_na_rm && isTRUE(simplify) && are_axes(MARGIN, X)) {
+    summarise_margin(op, X, MARGIN, if (...length() == 0L) FALSE else ..1)
+  }
+  if (is.null(result)) fall_back(base::apply, X, MARGIN, FUN, ..., simplify = simplify) else result
+}
+
+are_axes <- function(axes, x) {
+  is.numeric(axes) && length(axes) > 0L && all(axes %in% seq_along(dim(x))) && !anyDuplicated(axes)
+}

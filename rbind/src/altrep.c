@@ -1,0 +1,197 @@
+/* The ALTREP classes that make a device array an R vector.
+ *
+ * data1 is an external pointer to a Rust handle. data2 is the host copy, or NULL until something
+ * asks for the values. This is C so that R's errors, which jump, never cross a Rust frame. */
+
+#define R_NO_REMAP
+#include <R.h>
+#include <Rinternals.h>
+#include <R_ext/Altrep.h>
+#include <R_ext/Rdynload.h>
+#include <Rversion.h>
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
+/* In rust/src/handle.rs. */
+typedef struct Handle Handle;
+void anygpu_handle_free(Handle *handle);
+R_xlen_t anygpu_handle_length(const Handle *handle);
+Handle *anygpu_handle_share(const Handle *handle);
+const char *anygpu_handle_compute(const Handle *handle);
+const char *anygpu_handle_read(const Handle *handle, void *values);
+void anygpu_handle_expose(Handle *handle, const void *values);
+void R_init_anygpu_extendr(DllInfo *dll);
+
+#define LONG_VECTOR 10000000
+
+static R_altrep_class_t logical_class, integer_class, real_class;
+static SEXP class_name, single_name, dtype_symbol;
+
+static Handle *handle_in(SEXP x) { return R_ExternalPtrAddr(R_altrep_data1(x)); }
+
+static R_altrep_class_t class_for(SEXPTYPE type) {
+    return type == REALSXP ? real_class : type == INTSXP ? integer_class : logical_class;
+}
+
+static void finalize(SEXP pointer) {
+    anygpu_handle_free(R_ExternalPtrAddr(pointer));
+    R_ClearExternalPtr(pointer);
+}
+
+static SEXP new_vector(Handle *handle, SEXPTYPE type) {
+    SEXP pointer = PROTECT(R_MakeExternalPtr(handle, R_NilValue, R_NilValue));
+    R_RegisterCFinalizer(pointer, finalize);
+    SEXP x = R_new_altrep(class_for(type), pointer, R_NilValue);
+    UNPROTECT(1);
+    return x;
+}
+
+static void *values_of(SEXP plain) {
+    return TYPEOF(plain) == REALSXP ? (void *)REAL(plain) : (void *)INTEGER(plain);
+}
+
+static void raise_if(const char *message) {
+    if (!message) return;
+    SEXP text = PROTECT(Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8)));
+    SEXP call = PROTECT(Rf_lang2(Rf_install("abort"), text));
+    Rf_eval(call, R_FindNamespace(PROTECT(Rf_mkString("anygpu"))));
+}
+
+static R_xlen_t vector_length(SEXP x) { return anygpu_handle_length(handle_in(x)); }
+
+static void *vector_dataptr(SEXP x, Rboolean writeable) {
+    if (R_altrep_data2(x) == R_NilValue) {
+        /* An array that is too large should fail as ours, before R tries to make room for it. */
+        if (vector_length(x) > LONG_VECTOR) raise_if(anygpu_handle_compute(handle_in(x)));
+        SEXP host = PROTECT(Rf_allocVector(TYPEOF(x), vector_length(x)));
+        raise_if(anygpu_handle_read(handle_in(x), values_of(host)));
+        R_set_altrep_data2(x, host);
+        UNPROTECT(1);
+    }
+    void *values = values_of(R_altrep_data2(x));
+    if (writeable) anygpu_handle_expose(handle_in(x), values);
+    return values;
+}
+
+static double real_element(SEXP x, R_xlen_t i) { return ((double *)vector_dataptr(x, FALSE))[i]; }
+static int integer_element(SEXP x, R_xlen_t i) { return ((int *)vector_dataptr(x, FALSE))[i]; }
+
+/* While handle_behind() is asking, the answer is the handle and not the values. */
+static Rboolean probing = FALSE;
+
+static const void *vector_dataptr_or_null(SEXP x) {
+    if (probing) return handle_in(x);
+    return R_altrep_data2(x) == R_NilValue ? NULL : values_of(R_altrep_data2(x));
+}
+
+/* Shares the device array, or `dim<-` would download. NULL has R copy the host values. */
+static SEXP vector_duplicate(SEXP x, Rboolean deep) {
+    Handle *shared = anygpu_handle_share(handle_in(x));
+    return shared ? new_vector(shared, TYPEOF(x)) : NULL;
+}
+
+/* The handle behind x, or NULL. To set an attribute R may put a long vector inside a wrapper of
+ * its own, which no API names. Whatever passes our data pointer on unchanged is such a wrapper. */
+static Handle *handle_behind(SEXP x) {
+    for (SEXP inner = x; ALTREP(inner) && TYPEOF(inner) == TYPEOF(x); inner = R_altrep_data1(inner)) {
+        if (!R_altrep_inherits(inner, class_for(TYPEOF(x)))) continue;
+        probing = TRUE;
+        Rboolean same_data = DATAPTR_OR_NULL(x) == handle_in(inner);
+        probing = FALSE;
+        return same_data && XLENGTH(x) == XLENGTH(inner) ? handle_in(inner) : NULL;
+    }
+    return NULL;
+}
+
+static Rboolean is_string(SEXP x, SEXP string) {
+    return TYPEOF(x) == STRSXP && XLENGTH(x) == 1 && STRING_ELT(x, 0) == STRING_ELT(string, 0);
+}
+
+static R_xlen_t attribute_count(SEXP x) {
+#if R_VERSION >= R_Version(4, 6, 0)
+    return R_getAttribCount(x);
+#else
+    return Rf_length(ATTRIB(x));
+#endif
+}
+
+/* Mirrored, and explained, in rust/src/object.rs. */
+typedef struct {
+    Handle *handle;
+    const int *dim;
+    R_xlen_t length;
+    int rank, type, has_class, has_other_class, claims_singles, has_other_attributes;
+} Description;
+
+/* One call that allocates nothing: asking piece by piece through extendr costs more than an op. */
+Description anygpu_describe(SEXP x) {
+    SEXP dim = Rf_getAttrib(x, R_DimSymbol), class = Rf_getAttrib(x, R_ClassSymbol);
+    Description about = {
+        .handle = handle_behind(x),
+        .dim = dim == R_NilValue ? NULL : INTEGER(dim),
+        .length = Rf_xlength(x),
+        .rank = Rf_length(dim),
+        .type = TYPEOF(x),
+        .has_class = is_string(class, class_name),
+        .claims_singles = is_string(Rf_getAttrib(x, dtype_symbol), single_name),
+    };
+    about.has_other_class = class != R_NilValue && !about.has_class;
+    about.has_other_attributes =
+        attribute_count(x) > (about.rank > 0) + about.has_class + about.claims_singles;
+    return about;
+}
+
+/* A gpu_array that owns the handle. Rank 0 stands for a vector without dim. */
+SEXP anygpu_wrap(Handle *handle, int type, const int *dim, int rank, int single) {
+    SEXP x = PROTECT(new_vector(handle, type));
+    if (rank > 0) {
+        SEXP extents = PROTECT(Rf_allocVector(INTSXP, rank));
+        for (int axis = 0; axis < rank; axis++) INTEGER(extents)[axis] = dim[axis];
+        Rf_setAttrib(x, R_DimSymbol, extents);
+        UNPROTECT(1);
+    }
+    if (single) Rf_setAttrib(x, dtype_symbol, single_name);
+    Rf_setAttrib(x, R_ClassSymbol, class_name);
+    UNPROTECT(1);
+    return x;
+}
+
+static R_altrep_class_t with_methods(R_altrep_class_t class) {
+    R_set_altrep_Length_method(class, vector_length);
+    R_set_altrep_Duplicate_method(class, vector_duplicate);
+    R_set_altvec_Dataptr_method(class, vector_dataptr);
+    R_set_altvec_Dataptr_or_null_method(class, vector_dataptr_or_null);
+    return class;
+}
+
+static SEXP constant_string(const char *text) {
+    SEXP string = Rf_mkString(text);
+    R_PreserveObject(string);
+    MARK_NOT_MUTABLE(string);
+    return string;
+}
+
+/* How many forks lie between this process and the one that loaded the package. */
+static int fork_depth = 0;
+int anygpu_fork_depth(void) { return fork_depth; }
+#ifndef _WIN32
+static void count_fork(void) { fork_depth++; }
+#endif
+
+/* There is no Serialized_state method, so saveRDS() writes plain values that open anywhere. */
+void R_init_anygpu(DllInfo *dll) {
+    logical_class = with_methods(R_make_altlogical_class("gpu_logical", "anygpu", dll));
+    integer_class = with_methods(R_make_altinteger_class("gpu_integer", "anygpu", dll));
+    real_class = with_methods(R_make_altreal_class("gpu_real", "anygpu", dll));
+    R_set_altlogical_Elt_method(logical_class, integer_element);
+    R_set_altinteger_Elt_method(integer_class, integer_element);
+    R_set_altreal_Elt_method(real_class, real_element);
+    class_name = constant_string("gpu_array");
+    single_name = constant_string("f32");
+    dtype_symbol = Rf_install("gpu_dtype");
+#ifndef _WIN32
+    pthread_atfork(NULL, NULL, count_fork);
+#endif
+    R_init_anygpu_extendr(dll);
+}

@@ -1,0 +1,116 @@
+//! What an ALTREP vector points to. The other half is `altrep.c`.
+
+use crate::object::{self, Object};
+use crate::vector::{Kind, Vector};
+use crate::{host, session};
+use anygpu::{Error, ErrorKind, Result};
+use extendr_api::Robj;
+use std::cell::RefCell;
+use std::ffi::{CString, c_char, c_int};
+use xxhash_rust::xxh3::xxh3_128;
+
+pub struct Handle {
+    vector: Vector,
+    /// Once R has a writable pointer to the host copy: that copy's hash when it last matched the
+    /// device's. Mere readers ask for such pointers, and a writer may keep one, so every use checks.
+    exposed: Option<u128>,
+}
+
+impl Handle {
+    fn host_bytes(&self) -> usize {
+        self.vector.array.len() * self.vector.kind.host_width()
+    }
+}
+
+/// A `gpu_array`. `has_dim` says whether the array's shape is to be its `dim`.
+pub fn wrap(vector: Vector, has_dim: bool) -> Result<Robj> {
+    let extents = vector.array.shape().iter().rev().filter(|_| has_dim);
+    let dim = (extents.map(|&extent| c_int::try_from(extent)).collect::<Result<Vec<_>, _>>())
+        .map_err(|_| Error::new(ErrorKind::Shape, "an extent is too large for an R array"))?;
+    let kind = vector.kind;
+    let handle = Box::into_raw(Box::new(Handle { vector, exposed: None }));
+    // SAFETY: the kind and `dim` are the handle's own.
+    Ok(unsafe { object::new_gpu_array(handle.cast(), kind, &dim) })
+}
+
+/// The device's copy of `x`, brought up to date, if it has one.
+pub fn resident(x: &Object) -> Result<Option<Vector>> {
+    // SAFETY: the pointer is null or came from `wrap`, and lives as long as `x`. R has one thread,
+    // and nothing below reaches this handle by another way.
+    let Some(handle) = (unsafe { x.handle.cast::<Handle>().as_mut() }) else {
+        return Ok(None);
+    };
+    if let Some(earlier) = handle.exposed {
+        let values = x.values()?;
+        let hash = xxh3_128(values.bytes());
+        if hash != earlier {
+            let Vector { array, kind } = &handle.vector;
+            let kind =
+                if *kind == Kind::Single && !values.fit_singles() { Kind::Double } else { *kind };
+            handle.vector = values.upload(kind, array.shape(), array.device())?;
+            handle.exposed = Some(hash);
+        }
+    }
+    Ok(Some(handle.vector.clone()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn anygpu_handle_free(handle: Option<Box<Handle>>) {
+    // A forked child shares its parent's GPU memory, and must not free it.
+    if session::is_forked() {
+        std::mem::forget(handle);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn anygpu_handle_length(handle: &Handle) -> isize {
+    handle.vector.array.len() as isize
+}
+
+/// A second handle to the same array, unless the host copy may have moved on.
+#[unsafe(no_mangle)]
+extern "C" fn anygpu_handle_share(handle: &Handle) -> Option<Box<Handle>> {
+    handle
+        .exposed
+        .is_none()
+        .then(|| Box::new(Handle { vector: handle.vector.clone(), exposed: None }))
+}
+
+/// Returns null, or a message that is valid until the next call.
+fn attempt(work: impl FnOnce() -> Result<()>) -> *const c_char {
+    thread_local!(static MESSAGE: RefCell<CString> = RefCell::default());
+    match session::contained(work) {
+        Ok(()) => std::ptr::null(),
+        Err(error) => MESSAGE.with_borrow_mut(|message| {
+            *message = CString::new(error.to_string()).unwrap_or_default();
+            message.as_ptr()
+        }),
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn anygpu_handle_compute(handle: &Handle) -> *const c_char {
+    attempt(|| anygpu::eval(&[&handle.vector.array]))
+}
+
+/// # Safety
+/// `values` must be the data of an R vector of the handle's type and length.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn anygpu_handle_read(handle: &Handle, values: *mut u8) -> *const c_char {
+    // SAFETY: the caller's duty.
+    let bytes = unsafe { std::slice::from_raw_parts_mut(values, handle.host_bytes()) };
+    // Reading one value, as `if` does, is not work that could have stayed on the device.
+    if handle.vector.array.len() > 1 {
+        session::count_fallback();
+    }
+    attempt(|| host::download(&handle.vector, bytes))
+}
+
+/// # Safety
+/// As for `anygpu_handle_read`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn anygpu_handle_expose(handle: &mut Handle, values: *const u8) {
+    // SAFETY: the caller's duty.
+    let bytes = unsafe { std::slice::from_raw_parts(values, handle.host_bytes()) };
+    handle.exposed.get_or_insert_with(|| xxh3_128(bytes));
+}

@@ -1,0 +1,137 @@
+//! The `.Call`s about devices, and those that look inside.
+
+use crate::object::Object;
+use crate::operand::Operand;
+use crate::session::{self, call};
+use anygpu::{Array, Device, Result, ShaderCode};
+use extendr_api::prelude::{Conversions, List, Raw, Robj, extendr, extendr_module};
+
+/// Every `gpu_array` in `x`, through any lists.
+fn arrays_in(x: &Robj) -> Result<Vec<Array>> {
+    let (mut arrays, mut unvisited) = (Vec::new(), vec![x.clone()]);
+    while let Some(x) = unvisited.pop() {
+        if let Some(list) = x.as_list() {
+            unvisited.extend(list.values().collect::<Vec<_>>().into_iter().rev());
+        } else if let Some(object) = Object::of(&x).filter(|object| object.has_class) {
+            arrays.push(Operand::of(object)?.alone()?.array);
+        }
+    }
+    Ok(arrays)
+}
+
+fn column<T, V>(rows: &[T], value: impl Fn(&T) -> V) -> Robj
+where
+    Vec<V>: Into<Robj>,
+{
+    rows.iter().map(value).collect::<Vec<V>>().into()
+}
+
+#[extendr]
+fn dtype_of(x: Robj) -> Robj {
+    call(|| Ok(Operand::new(&x)?.kind.name().into()))
+}
+
+#[extendr]
+fn device_of(x: Robj) -> Robj {
+    call(|| Ok(Operand::new(&x)?.home()?.name().into()))
+}
+
+#[extendr]
+fn devices() -> Robj {
+    call(|| {
+        let (devices, default) = (Device::list()?, session::default_device()?);
+        let columns = [
+            ("device", column(&devices, |info| info.name.clone())),
+            ("description", column(&devices, |info| info.description.clone())),
+            ("api", column(&devices, |info| info.api.to_owned())),
+            ("software", column(&devices, |info| info.software)),
+            (
+                "doubles",
+                column(&devices, |info| if info.native_f64 { "native" } else { "none" }.to_owned()),
+            ),
+            ("default", column(&devices, |info| info.name == default.name())),
+        ];
+        Ok(List::from_pairs(columns).into())
+    })
+}
+
+#[extendr]
+fn set_device(name: &str) -> Robj {
+    call(|| {
+        let earlier = session::set_default_device(Device::open(name)?);
+        Ok(earlier.map_or("default", |device| device.name()).into())
+    })
+}
+
+#[extendr]
+fn evaluate(arrays: Robj) -> Robj {
+    call(|| Ok(anygpu::eval(&arrays_in(&arrays)?.iter().collect::<Vec<_>>())?.into()))
+}
+
+#[extendr]
+fn explain(arrays: Robj) -> Robj {
+    call(|| {
+        let explanation = anygpu::explain(&arrays_in(&arrays)?.iter().collect::<Vec<_>>())?;
+        let steps = &explanation.steps;
+        let columns = List::from_pairs([
+            ("kind", column(steps, |step| step.kind.to_string())),
+            ("device", column(steps, |step| step.device.name().to_owned())),
+            ("size", column(steps, |step| step.size.clone())),
+            ("ops", column(steps, |step| step.ops.join(", "))),
+            ("bytes_read", column(steps, |step| step.bytes_read as f64)),
+            ("bytes_written", column(steps, |step| step.bytes_written as f64)),
+        ]);
+        Ok(List::from_pairs([
+            ("steps", columns.into()),
+            ("report", Robj::from(explanation.to_string())),
+        ])
+        .into())
+    })
+}
+
+#[extendr]
+fn shaders(x: Robj, language: &str) -> Robj {
+    call(|| {
+        let shaders = Operand::new(&x)?.alone()?.array.shaders(language.parse()?)?;
+        let code = shaders.into_iter().map(|code| match code {
+            ShaderCode::Text(text) => Robj::from(text),
+            ShaderCode::Words(words) => Raw::from_bytes(bytemuck::cast_slice(&words)).into(),
+        });
+        Ok(List::from_values(code).into())
+    })
+}
+
+#[extendr]
+fn stats() -> Robj {
+    let stats = anygpu::stats();
+    let totals = [
+        ("kernels", stats.kernels),
+        ("compiles", stats.compiles),
+        ("plans", stats.plans),
+        ("submits", stats.submits),
+        ("upload_bytes", stats.upload_bytes),
+        ("download_bytes", stats.download_bytes),
+        ("fallbacks", session::fallbacks()),
+        ("bytes_in_use", stats.bytes_in_use),
+        ("bytes_pooled", stats.bytes_pooled),
+    ];
+    List::from_pairs(totals.map(|(name, total)| (name, Robj::from(total as f64)))).into()
+}
+
+#[extendr]
+fn count_fallback() {
+    session::count_fallback();
+}
+
+extendr_module! {
+    mod inspect;
+    fn dtype_of;
+    fn device_of;
+    fn devices;
+    fn set_device;
+    fn evaluate;
+    fn explain;
+    fn shaders;
+    fn stats;
+    fn count_fallback;
+}

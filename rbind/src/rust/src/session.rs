@@ -1,0 +1,76 @@
+//! The state of one R process, and the guard around every call from it.
+
+use crate::collector;
+use crate::object::anygpu_fork_depth;
+use anygpu::{Device, Error, ErrorKind, Result};
+use extendr_api::prelude::{Attributes, Robj};
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+thread_local! {
+    static DEVICE: Cell<Option<Device>> = const { Cell::new(None) };
+    static FALLBACKS: Cell<u64> = const { Cell::new(0) };
+    /// The fork depth of the process that first used the engine.
+    static OWNER: Cell<Option<i32>> = const { Cell::new(None) };
+}
+
+/// Where `gpu()` puts arrays when it is not told.
+pub fn default_device() -> Result<Device> {
+    let device = DEVICE.get().map_or_else(|| Device::open("default"), Ok)?;
+    DEVICE.set(Some(device));
+    Ok(device)
+}
+
+/// Returns the earlier default, if one had been opened.
+pub fn set_default_device(device: Device) -> Option<Device> {
+    DEVICE.replace(Some(device))
+}
+
+pub fn count_fallback() {
+    FALLBACKS.set(FALLBACKS.get() + 1);
+}
+
+pub fn fallbacks() -> u64 {
+    FALLBACKS.get()
+}
+
+/// A child has neither its parent's threads nor its driver's, and would wait for them forever.
+pub fn is_forked() -> bool {
+    OWNER.get().is_some_and(|owner| owner != anygpu_fork_depth())
+}
+
+/// Runs engine work so that no panic reaches R.
+pub fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    if OWNER.get().is_none() {
+        OWNER.set(Some(anygpu_fork_depth()));
+    } else if is_forked() {
+        let message = "anygpu cannot run in a process forked after its first use, as by mclapply(); \
+                       use parallel::makeCluster(), or as_r() before the fork";
+        return Err(Error::new(ErrorKind::Device, message));
+    }
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Error::new(
+            ErrorKind::Internal,
+            format!("internal error: {}", text.unwrap_or("a panic")),
+        ))
+    })
+}
+
+/// The body of a `.Call`. An error is returned as an `anygpu_failure`, which R code then raises.
+pub fn call(work: impl Fn() -> Result<Robj>) -> Robj {
+    collector::relieve_pressure();
+    let result = contained(&work).or_else(|error| {
+        if error.kind() != ErrorKind::OutOfMemory {
+            return Err(error);
+        }
+        collector::collect_all();
+        contained(&work)
+    });
+    result.unwrap_or_else(|error| {
+        let mut failure = Robj::from(error.to_string());
+        failure.set_class(["anygpu_failure"]).expect("a string can have a class");
+        failure
+    })
+}

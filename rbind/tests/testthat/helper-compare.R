@@ -1,0 +1,73 @@
+# The tests run on the default device; ANYGPU_DEVICE and ANYGPU_PROFILE choose the target.
+
+# R leaves open whether arithmetic on NA and NaN gives the one or the other.
+merge_missing <- function(x) {
+  if (is.double(x)) x[is.na(x)] <- NA
+  x
+}
+
+counted <- function(counter, expr) {
+  before <- gpu_stats()[[counter]]
+  force(expr)
+  gpu_stats()[[counter]] - before
+}
+
+outcome_of <- function(f, arguments) {
+  tryCatch(suppressWarnings(do.call(f, arguments)), error = identity)
+}
+
+# The type and attributes of `actual` are those of `expected`, and each value is within `ulps`.
+differences <- function(actual, expected, ulps) {
+  sorted_attributes <- function(x) attributes(x)[sort(names(attributes(x)))]
+  if (!identical(typeof(actual), typeof(expected)) || length(actual) != length(expected)) {
+    return("type or length")
+  }
+  if (!identical(sorted_attributes(actual), sorted_attributes(expected))) {
+    return("attributes")
+  }
+  same <- identical(merge_missing(as.vector(actual)), merge_missing(as.vector(expected))) ||
+    (is.double(actual) && identical(is.na(actual), is.na(expected)) && isTRUE(all(
+      is.na(actual) | actual == expected |
+        (is.finite(expected) & abs(actual - expected) <= ulps * .Machine$double.eps * abs(expected))
+    )))
+  if (!same) "values"
+}
+
+# Calls f with plain arguments, and again with those at `on` moved to the device. Both must fail, or
+# agree. With `on_device`, the second must also return a gpu_array without falling back.
+expect_as_base <- function(f, ..., on = seq_len(...length()), ulps = 0, on_device = TRUE) {
+  plain <- list(...)
+  moved <- replace(plain, on, gpu(plain[on]))
+  expected <- outcome_of(f, plain)
+  fallbacks <- counted("fallbacks", actual <- outcome_of(f, moved))
+  problem <- if (inherits(expected, "error") || inherits(actual, "error")) {
+    if (!inherits(expected, "error") || !inherits(actual, "error")) "only one is an error"
+  } else if (on_device && (!is_gpu(actual) || fallbacks > 0)) {
+    "not on the device"
+  } else {
+    differences(as_r(actual), expected, ulps)
+  }
+  shown <- function(x) substr(deparse1(if (inherits(x, "error")) x$message else x), 1, 400)
+  expect(is.null(problem), paste0(
+    problem, "\n  call: ", shown(f), "\n  with: ", shown(plain), " (on the device: ", shown(on),
+    ")\n  got:  ", shown(as_r(actual)), "\n  want: ", shown(expected)
+  ))
+}
+
+expect_anygpu_error <- function(expr, text) {
+  expect_error(expr, text, fixed = TRUE, class = "anygpu_error")
+}
+
+# What a new R process prints, with the package loaded.
+run_script <- function(code, env = character()) {
+  script <- tempfile(fileext = ".R")
+  on.exit(unlink(script))
+  writeLines(c("library(anygpu, warn.conflicts = FALSE)", code), script)
+  system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE, env = env, timeout = 120)
+}
+
+edge_values <- list(
+  logical = c(TRUE, FALSE, NA),
+  integer = c(0L, 1L, -1L, 2L, -3L, 7L, 46341L, .Machine$integer.max, -.Machine$integer.max, NA),
+  double = c(0, -0, 1, -1, 2, -2, 0.5, -8, 6, -7, 3, 2.5, 1e3, Inf, -Inf, NaN, NA)
+)
