@@ -43,7 +43,8 @@ lint: r-package
 	cargo fmt --all --check
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 	scripts/check-wasm "$(CACHE)"
-	Rscript -e 'lints <- lintr::lint_dir(".", exclusions = "node_modules"); print(lints); quit(status = length(lints) > 0)'
+	Rscript -e 'lints <- c(lintr::lint_dir("rbind"), lintr::lint_dir("bench"))' \
+		-e 'invisible(lapply(lints, print)); quit(status = length(lints) > 0)'
 	npx eslint .
 	npx tsc
 

@@ -15,7 +15,8 @@ novel <- function() {
 }
 first_results <- replicate(9, seconds_taken(function() as_r(novel())))
 report("First result of a new fused expression", 1000 * median(first_results), "ms")
-report("Adding one lazy op", 1000 * median_milliseconds(function() for (i in 1:100) x + x) / 100, "us")
+hundred_ops <- function() for (i in 1:100) x + x
+report("Adding one lazy op", 10 * median_milliseconds(hundred_ops), "us")
 report("A small sum read back", 1000 * median_milliseconds(function() as_r(sum(x))), "us")
 
 values <- runif(2^24)

@@ -2,7 +2,8 @@
 # Prints a CSV line for each row, dtype and storage order.
 library(anygpu, warn.conflicts = FALSE)
 script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
-source(file.path(dirname(script), "timing.R"))
+timing <- new.env()
+source(file.path(dirname(script), "timing.R"), local = timing)
 
 work <- list(
   chain = function(a, b) exp(-a * a / 2) * b + sqrt(abs(a * b)) - 1,
@@ -50,13 +51,12 @@ run_row <- function(name, work_name, extents, with_base_r) {
   f <- work[[work_name]]
   inputs <- random_inputs(work_name, extents)
   expected <- do.call(f, inputs)
-  base_r <- if (with_base_r) median_milliseconds(function() do.call(f, inputs)) else NA
+  base_r <- if (with_base_r) timing$median_milliseconds(function() do.call(f, inputs)) else NA
   for (dtype in c("f32", "f64")) {
     for (order in if (length(extents) > 1L) c("column", "row") else "-") {
       arrays <- gpu_eval(lapply(inputs, upload, dtype, order))
-      timed <- function() NULL
-      body(timed) <- call("gpu_eval", as.call(c(f, arrays)))
-      milliseconds <- median_milliseconds(timed)
+      timed <- function() gpu_eval(do.call(f, arrays))
+      milliseconds <- timing$median_milliseconds(timed)
       before <- gpu_stats()$kernels
       result <- timed()
       kernels <- gpu_stats()$kernels - before

@@ -42,8 +42,7 @@ matrixOps.gpu_array <- function(x, y = NULL, ...) { # nolint: object_name_linter
 
 multiply <- function(op, x, y) {
   second <- if (is.null(y) && op != "%*%") x else y
-  usable <- function(x) is_operand(x) && length(x) > 0L && (is.matrix(x) || !is.array(x))
-  if (!usable(x) || !usable(second)) {
+  if (!is_factor_of_product(x) || !is_factor_of_product(second)) {
     return(fall_back_and_return(base_function(op), x, y))
   }
   # The axis of each operand that the result keeps.
@@ -53,11 +52,16 @@ multiply <- function(op, x, y) {
     abort("`", op, "`: non-conformable arguments: ", describe(x), " and ", describe(second))
   }
   result <- checked(.Call(wrap__multiply, op, x, second, as.double(rows)))
-  axis_labels <- function(x, axis) if (is.null(dimnames(x))) list(NULL) else dimnames(x)[axis]
   labels <- c(axis_labels(x, outer[1L]), axis_labels(second, outer[2L]))
   if (any(lengths(labels) > 0L)) dimnames(result) <- labels
   result
 }
+
+is_factor_of_product <- function(x) {
+  is_operand(x) && length(x) > 0L && (is.matrix(x) || !is.array(x))
+}
+
+axis_labels <- function(x, axis) if (is.null(dimnames(x))) list(NULL) else dimnames(x)[axis]
 
 # NULL if the operands do not conform.
 product_rows <- function(op, x, y, outer) {

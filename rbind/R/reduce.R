@@ -64,12 +64,17 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (!is_gpu(X)) {
     return(base::apply(X, MARGIN, FUN, ..., simplify = simplify))
   }
-  op <- Find(function(name) identical(FUN, base_function(name)), c("sum", "mean", "min", "max"))
-  only_na_rm <- ...length() == 0L || identical(...names(), "na.rm")
-  result <- if (!is.null(op) && only_na_rm && isTRUE(simplify) && are_axes(MARGIN, X)) {
-    summarise_margin(op, X, MARGIN, if (...length() == 0L) FALSE else ..1)
-  }
+  result <- if (isTRUE(simplify) && are_axes(MARGIN, X)) apply_summary(X, MARGIN, FUN, list(...))
   if (is.null(result)) fall_back(base::apply, X, MARGIN, FUN, ..., simplify = simplify) else result
+}
+
+# NULL unless `f`, with these further arguments, is a summary that runs on the device.
+apply_summary <- function(x, margin, f, arguments) {
+  op <- Find(function(name) identical(f, base_function(name)), c("sum", "mean", "min", "max"))
+  if (length(arguments) == 0L) arguments <- list(na.rm = FALSE)
+  if (!is.null(op) && identical(names(arguments), "na.rm")) {
+    summarise_margin(op, x, margin, arguments$na.rm)
+  }
 }
 
 are_axes <- function(axes, x) {

@@ -13,8 +13,8 @@ fit <- function(x, y) {
   beta
 }
 
-people <- na.omit(survival::flchain[c("death", "age", "sex", "kappa", "lambda", "creatinine", "mgus")])
 model <- death ~ age + sex + log(kappa) + log(lambda) + creatinine + mgus
+people <- na.omit(survival::flchain[all.vars(model)])
 set.seed(1)
 drawn <- sample(nrow(people), 2e6, replace = TRUE)
 x <- `rownames<-`(model.matrix(model, people), NULL)[drawn, ]
@@ -27,7 +27,8 @@ device_time <- seconds(on_device <- fit(gpu(x), gpu(y)))
 
 # Weighting each person by their draws is the same likelihood as the resample's.
 draws <- tabulate(drawn, nrow(people))
-from_glm <- coef(glm(model, binomial, people, weights = draws, start = 0 * in_base, epsilon = 1e-12))
+reference <- glm(model, binomial, people, weights = draws, start = 0 * in_base, epsilon = 1e-12)
+from_glm <- coef(reference)
 
 used <- gpu_devices()
 used <- used[used$device == device(gpu(x[1:2, ])), ]

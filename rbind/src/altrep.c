@@ -17,7 +17,8 @@
 typedef struct Handle Handle;
 void anygpu_handle_free(Handle *handle);
 R_xlen_t anygpu_handle_length(const Handle *handle);
-Handle *anygpu_handle_share(const Handle *handle);
+Handle *anygpu_handle_clone(const Handle *handle);
+int anygpu_handle_is_exposed(const Handle *handle);
 const char *anygpu_handle_compute(const Handle *handle);
 const char *anygpu_handle_read(const Handle *handle, void *values);
 void anygpu_handle_expose(Handle *handle, const void *values);
@@ -85,10 +86,12 @@ static const void *vector_dataptr_or_null(SEXP x) {
     return R_altrep_data2(x) == R_NilValue ? NULL : values_of(R_altrep_data2(x));
 }
 
-/* Shares the device array, or `dim<-` would download. NULL has R copy the host values. */
+/* Shares the device array, or `dim<-` would download. A host copy that may be newer goes along. */
 static SEXP vector_duplicate(SEXP x, Rboolean deep) {
-    Handle *shared = anygpu_handle_share(handle_in(x));
-    return shared ? new_vector(shared, TYPEOF(x)) : NULL;
+    SEXP copy = PROTECT(new_vector(anygpu_handle_clone(handle_in(x)), TYPEOF(x)));
+    if (anygpu_handle_is_exposed(handle_in(x))) R_set_altrep_data2(copy, Rf_duplicate(R_altrep_data2(x)));
+    UNPROTECT(1);
+    return copy;
 }
 
 /* The handle behind x, or NULL. To set an attribute R may put a long vector inside a wrapper of

@@ -48,14 +48,14 @@ expect_as_base <- function(f, ..., on = seq_len(...length()), ulps = 0, on_devic
     differences(as_r(actual), expected, ulps)
   }
   shown <- function(x) substr(deparse1(if (inherits(x, "error")) x$message else x), 1, 400)
-  expect(is.null(problem), paste0(
+  testthat::expect(is.null(problem), paste0(
     problem, "\n  call: ", shown(f), "\n  with: ", shown(plain), " (on the device: ", shown(on),
     ")\n  got:  ", shown(as_r(actual)), "\n  want: ", shown(expected)
   ))
 }
 
 expect_anygpu_error <- function(expr, text) {
-  expect_error(expr, text, fixed = TRUE, class = "anygpu_error")
+  testthat::expect_error(expr, text, fixed = TRUE, class = "anygpu_error")
 }
 
 # What a new R process prints, with the package loaded.

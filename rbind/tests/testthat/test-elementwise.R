@@ -91,7 +91,8 @@ test_that("ifelse selects, with base R's type", {
 
 test_that("plain operands take the float dtype of their partner", {
   x <- gpu(c(1, 2), dtype = "f32")
-  for (result in list(x + 0.1, 1:2 * x, x / gpu(1:2), x * (x > 1), exp(x), x %*% c(1, 2), mean(x))) {
+  results <- list(x + 0.1, 1:2 * x, x / gpu(1:2), x * (x > 1), exp(x), x %*% c(1, 2), mean(x))
+  for (result in results) {
     expect_identical(dtype(result), "f32")
   }
   expect_identical(dtype(x + gpu(c(1, 2))), "f64")

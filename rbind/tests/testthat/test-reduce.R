@@ -30,26 +30,35 @@ test_that("NA wins over NaN in min and max", {
   }
 })
 
-test_that("rows, columns and any margin reduce as in base R", {
-  labels <- list(a = c("p", "q"), b = NULL, c = letters[1:4])
-  arrays <- list(
-    array(c(1:23, NA), 2:4, labels), array(c(NaN, 2:24) / 2, 2:4), array(c(TRUE, NA, FALSE), 2:4),
-    matrix(1:6, 2, dimnames = labels[1:2]), matrix(1:3, 1), matrix(1:3, 3), array(1:2, 2, labels[1])
-  )
+labels <- list(a = c("p", "q"), b = NULL, c = letters[1:4])
+arrays <- list(
+  array(c(1:23, NA), 2:4, labels), array(c(NaN, 2:24) / 2, 2:4), array(c(TRUE, NA, FALSE), 2:4),
+  matrix(1:6, 2, dimnames = labels[1:2]), matrix(1:3, 1), matrix(1:3, 3), array(1:2, 2, labels[1])
+)
+
+test_that("rows and columns reduce as in base R", {
   for (x in arrays) {
-    for (na_rm in c(FALSE, TRUE)) {
-      for (f in c(rowSums, colSums, rowMeans, colMeans)) {
-        for (dims in 1:2) expect_as_base(f, x, na_rm, dims, on = 1, ulps = 1)
-      }
-      for (f in c("sum", "mean", "min", "max")) {
-        for (margin in list(1, 2, 3, c(3, 1), 1:2)) {
-          # Integers that na.rm removes entirely are left to base R, which warns.
-          expect_as_base(apply, x, margin, f, na.rm = na_rm, on = 1, ulps = 1, on_device = !na_rm)
-        }
+    for (f in c(rowSums, colSums, rowMeans, colMeans)) {
+      for (dims in 1:2) {
+        expect_as_base(f, x, FALSE, dims, on = 1, ulps = 1)
+        expect_as_base(f, x, TRUE, dims, on = 1, ulps = 1)
       }
     }
   }
   expect_as_base(colSums, matrix(0, 0, 3), on_device = FALSE)
+})
+
+test_that("apply reduces over any margin as in base R", {
+  for (x in arrays) {
+    for (f in c("sum", "mean", "min", "max")) {
+      for (margin in list(1, 2, 3, c(3, 1), 1:2)) {
+        expect_as_base(apply, x, margin, f, on = 1, ulps = 1)
+        # Integers that na.rm removes entirely are left to base R, which warns.
+        on_device <- is.double(x)
+        expect_as_base(apply, x, margin, f, na.rm = TRUE, on = 1, ulps = 1, on_device = on_device)
+      }
+    }
+  }
   expect_as_base(apply, matrix(1:6, 2), 1, sort, decreasing = TRUE, on = 1, on_device = FALSE)
 })
 

@@ -13,9 +13,11 @@ test_that("values, types and attributes survive the round trip", {
 test_that("shape, dtype and device describe an array", {
   x <- gpu(matrix(0, 2, 3), "f32", "cpu")
   expect_identical(list(shape(x), dtype(x), device(x), is_gpu(x)), list(2:3, "f32", "cpu", TRUE))
-  expect_identical(list(shape(1:5), dtype(TRUE), device(1), is_gpu(1)), list(5L, "bool", NA_character_, FALSE))
+  expect_identical(list(shape(1:5), dtype(TRUE), is_gpu(1)), list(5L, "bool", FALSE))
+  expect_identical(device(1), NA_character_)
   expect_identical(as_r(gpu(c(1.9, NA, 0), "i32")), c(1L, NA, 0L))
-  expect_identical(as_r(gpu_cast(gpu(c(a = 1.9, b = NA, c = 0)), "bool")), c(a = TRUE, b = NA, c = FALSE))
+  flags <- gpu_cast(gpu(c(a = 1.9, b = NA, c = 0)), "bool")
+  expect_identical(as_r(flags), c(a = TRUE, b = NA, c = FALSE))
 })
 
 test_that("an array prints as base R prints it, under a heading", {

@@ -6,17 +6,14 @@ use super::writer::{Stage, Writer, comma_separated, push_line, storage_type, to_
 use super::{Capabilities, Shader};
 use crate::plan::Kernel;
 
+const THREADS: usize = 128;
 /// The widest load that GPUs make in one instruction.
 const VECTOR_BYTES: usize = 16;
 
 pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
-    let threads = super::knob("MAP_THREADS", 128);
     let dtypes = || kernel.outputs.iter().map(|output| kernel.body[output.value].dtype);
     let moved = dtypes().chain(kernel.inputs.iter().map(|(dtype, _)| *dtype));
-    let lanes = super::knob(
-        "MAP_LANES",
-        VECTOR_BYTES / moved.map(|dtype| dtype.width()).fold(4, usize::max),
-    );
+    let lanes = VECTOR_BYTES / moved.map(|dtype| dtype.width()).fold(4, usize::max);
 
     let mut writer = Writer::new(kernel);
     writer.output_lanes = lanes;
@@ -37,8 +34,8 @@ pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
         push_line!(writer.text, "    out{n}[i / {lanes}u] = {vector}({values});");
     }
     writer.text += "}\n\n";
-    writer.text += &anygpu_shaders::MAP.fill(&[("THREADS", &threads), ("LANES", &lanes)]);
+    writer.text += &anygpu_shaders::MAP.fill(&[("THREADS", &THREADS), ("LANES", &lanes)]);
 
-    let stage = Stage { groups: kernel.len.div_ceil(threads * lanes), overrides: Vec::new() };
+    let stage = Stage { groups: kernel.len.div_ceil(THREADS * lanes), overrides: Vec::new() };
     writer.finish(capabilities, &[stage], None)
 }

@@ -6,13 +6,13 @@ use super::{Capabilities, Shader};
 use crate::graph::{DType, MatmulShape, ReduceOp};
 use crate::plan::{Kernel, Load};
 
-/// With fewer workgroups than this, k is split among more.
-const FULL_GROUPS: usize = 1024;
+/// With fewer threads than this, k is split among more.
+const FULL_THREADS: usize = 1 << 16;
 /// A split is never shorter than this, and never longer than that, which bounds rounding error.
 const MIN_SPLIT_DEPTH: usize = 256;
 const MAX_SPLIT_DEPTH: usize = 16384;
 /// The largest tile pays only if there are this many of them.
-const MIN_LARGE_TILES: usize = 64;
+const MIN_LARGE_TILES: usize = 128;
 
 /// See `matmul.wgsl`. Pairs are (rows, columns).
 #[derive(Clone, Copy, Debug)]
@@ -52,10 +52,6 @@ impl Tile {
     }
 
     fn choose(shape: &MatmulShape, dtype: DType, capabilities: &Capabilities) -> Self {
-        if let Ok(text) = std::env::var("KNOB_TILE") {
-            let n: Vec<usize> = text.split(',').map(|n| n.parse().unwrap()).collect();
-            return Tile { threads: [n[0], n[1]], vectors: [n[2], n[3]], width: n[4], depth: n[5] };
-        }
         let (large, medium) =
             if dtype == DType::F64 { (LARGE_F64, MEDIUM_F64) } else { (LARGE_F32, MEDIUM_F32) };
         let [rows, columns] = large.counts(shape);
@@ -81,7 +77,7 @@ pub fn emit(
     let tile = Tile::choose(shape, dtype, capabilities);
     let [row_tiles, column_tiles] = tile.counts(shape);
     let tiles = shape.batch * row_tiles * column_tiles;
-    let wanted_splits = (super::knob("MM_GROUPS", FULL_GROUPS) * 64 / tile.thread_count() / tiles)
+    let wanted_splits = (FULL_THREADS / tile.thread_count() / tiles)
         .min(shape.depth / MIN_SPLIT_DEPTH)
         .max(shape.depth.div_ceil(MAX_SPLIT_DEPTH))
         .min(capabilities.max_binding_bytes / dtype.width() / kernel.len);
@@ -108,7 +104,7 @@ pub fn emit(
     }
     let threads = tile.thread_count();
     writer.text += &anygpu_shaders::MATMUL.fill(&[
-        ("GUARDED", &(super::knob("V", (dtype == DType::F64).into()) == 1)),
+        ("GUARDED", &(dtype == DType::F64)),
         ("T", &dtype),
         ("LEFT", &format!("in{}", operands[0].input)),
         ("RIGHT", &format!("in{}", operands[1].input)),
@@ -116,7 +112,7 @@ pub fn emit(
         ("DEPTH", &tile.depth),
         ("THREAD_ROWS", &tile.threads[0]),
         ("THREAD_COLUMNS", &tile.threads[1]),
-        ("RUN", &tile.threads[1].min(super::knob("RUN", 8))),
+        ("RUN", &tile.threads[1].min(8)),
         ("ROW_VECTORS", &tile.vectors[0]),
         ("COLUMN_VECTORS", &tile.vectors[1]),
         ("LEFT_COPIES", &(tile.span(0) * tile.depth / threads)),

@@ -97,7 +97,3 @@ pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Result<Shader> {
 pub fn uses_f64(kernel: &Kernel) -> bool {
     kernel.values().any(|value| value.dtype == DType::F64)
 }
-
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(format!("KNOB_{name}")).map_or(default, |value| value.parse().unwrap())
-}

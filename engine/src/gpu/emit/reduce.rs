@@ -4,11 +4,14 @@ use super::expression::Function;
 use super::index::Lanes;
 use super::totals::{self, Division, MAX_TOTALS_BYTES};
 use super::writer::Writer;
-use super::{Capabilities, Shader, knob};
+use super::{Capabilities, Shader};
 use crate::graph::{Contiguous, ReduceShape};
 use crate::plan::{Kernel, Program, Total};
 
 const THREADS: usize = 256;
+const LANES: usize = 4;
+/// Enough workgroups to fill the largest GPUs.
+const FULL_GROUPS: usize = 1024;
 /// A thread should add this many terms before it pays for combining with its team.
 const MIN_STEPS: usize = 4;
 /// And at most this many in a row, which bounds the rounding error of a long sum.
@@ -23,8 +26,6 @@ pub fn emit(
     terms: &Program,
     totals: &[Total],
 ) -> Shader {
-    #[allow(non_snake_case)]
-    let LANES = knob("LANES", 4);
     let along_reduced = shape.contiguous == Contiguous::Reduced;
     let mut writer = Writer::new(kernel);
     writer.word("reduced", shape.reduced);
@@ -52,8 +53,6 @@ pub fn emit(
 
 /// Depends on the shape and the device alone, because it sets the order of the arithmetic.
 fn divide(shape: &ReduceShape, capabilities: &Capabilities) -> Division {
-    #[allow(non_snake_case)]
-    let (LANES, FULL_GROUPS) = (knob("LANES", 4), knob("FULL_GROUPS", 1024));
     // A slot is what one team produces, and a step is what one thread loads at once.
     let (slots, steps, least_team, most_team) = match shape.contiguous {
         Contiguous::Reduced => {

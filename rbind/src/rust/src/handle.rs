@@ -9,10 +9,15 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char, c_int};
 use xxhash_rust::xxh3::xxh3_128;
 
+/// Vectors up to this long are compared with the device's copy at every use, once exposed. C code
+/// such as `numericDeriv()`'s keeps a pointer to its parameters, and changes them between calls to R.
+const ALWAYS_CHECKED: usize = 1 << 16;
+
+#[derive(Clone)]
 pub struct Handle {
     vector: Vector,
-    /// Once R has a writable pointer to the host copy: that copy's hash when it last matched the
-    /// device's. Mere readers ask for such pointers, and a writer may keep one, so every use checks.
+    /// While R may be writing to the host copy: that copy's hash when it last matched the device's.
+    /// Mere readers ask for writable pointers too, and should not cause an upload.
     exposed: Option<u128>,
 }
 
@@ -48,8 +53,8 @@ pub fn resident(x: &Object) -> Result<Option<Vector>> {
             let kind =
                 if *kind == Kind::Single && !values.fit_singles() { Kind::Double } else { *kind };
             handle.vector = values.upload(kind, array.shape(), array.device())?;
-            handle.exposed = Some(hash);
         }
+        handle.exposed = (x.len <= ALWAYS_CHECKED).then_some(hash);
     }
     Ok(Some(handle.vector.clone()))
 }
@@ -67,13 +72,14 @@ extern "C" fn anygpu_handle_length(handle: &Handle) -> isize {
     handle.vector.array.len() as isize
 }
 
-/// A second handle to the same array, unless the host copy may have moved on.
 #[unsafe(no_mangle)]
-extern "C" fn anygpu_handle_share(handle: &Handle) -> Option<Box<Handle>> {
-    handle
-        .exposed
-        .is_none()
-        .then(|| Box::new(Handle { vector: handle.vector.clone(), exposed: None }))
+extern "C" fn anygpu_handle_clone(handle: &Handle) -> Box<Handle> {
+    Box::new(handle.clone())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn anygpu_handle_is_exposed(handle: &Handle) -> c_int {
+    handle.exposed.is_some().into()
 }
 
 /// Returns null, or a message that is valid until the next call.
