@@ -29,6 +29,7 @@ test-rust: setup-test
 test-r: setup-test r-package
 	ANYGPU_DEVICE=cpu $(R_TESTS)
 	ANYGPU_DEVICE=gpu $(R_TESTS)
+	ANYGPU_DEVICE=gpu ANYGPU_PROFILE=baseline $(R_TESTS)
 	ANYGPU_DEVICE=cpu Rscript rbind/demo/flchain.R
 	ANYGPU_DEVICE=gpu Rscript rbind/demo/flchain.R
 

@@ -56,13 +56,14 @@ run_row <- function(name, work_name, extents, with_base_r) {
     for (order in if (length(extents) > 1L) c("column", "row") else "-") {
       arrays <- gpu_eval(lapply(inputs, upload, dtype, order))
       timed <- function() gpu_eval(do.call(f, arrays))
+      first <- 1000 * timing$seconds_taken(timed)
       milliseconds <- timing$median_milliseconds(timed)
       before <- gpu_stats()$kernels
       result <- timed()
       kernels <- gpu_stats()$kernels - before
       error <- largest_error(result, expected)
       stopifnot(error < if (dtype == "f32") 1e-4 else 1e-12)
-      writeLines(paste(name, dtype, order, milliseconds, error, kernels, base_r, sep = ","))
+      writeLines(paste(name, dtype, order, milliseconds, first, error, kernels, base_r, sep = ","))
     }
   }
 }

@@ -33,6 +33,9 @@ GPU_ROWS = [
     Row("crossprod", "crossprod", (2**20, 64)),
 ]
 
+# The baseline profile, which emulates doubles, holds 2^24 of them in one array.
+EMULATED_ROWS = [Row(name, name, (2**24,), base_r=True) for name in ("chain", "sum_sq")]
+
 CPU_ROWS = [
     Row("chain_2^24", "chain", (2**24,), base_r=True),
     *fused_rows(16, base_r=True),

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import peers
-from rows import CPU_ROWS, GPU_ROWS, Row
+from rows import CPU_ROWS, EMULATED_ROWS, GPU_ROWS, Row
 
 Key = tuple[str, str, str]  # row, dtype, storage order
 
@@ -17,20 +17,23 @@ Key = tuple[str, str, str]  # row, dtype, storage order
 @dataclasses.dataclass
 class Ours:
     milliseconds: float
+    first_milliseconds: float
     error: float
     kernels: int
     base_r: float | None
 
 
-def time_ours(rows: list[Row], device: str) -> dict[Key, Ours]:
+def time_ours(rows: list[Row], device: str, profile: str = "full") -> dict[Key, Ours]:
     script = Path(__file__).with_name("ours.R")
     specs = [f"{r.name}:{r.work}:{'x'.join(map(str, r.extents))}:{int(r.base_r)}" for r in rows]
     command = [os.environ.get("RSCRIPT", "Rscript"), str(script), device, *specs]
-    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    env = os.environ | {"ANYGPU_PROFILE": profile}
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
     results = {}
-    for name, dtype, order, time, error, kernels, base_r in csv.reader(lines.splitlines()):
+    for name, dtype, order, time, first, error, kernels, base_r in csv.reader(lines.splitlines()):
         base_time = None if base_r == "NA" else float(base_r)
-        results[name, dtype, order] = Ours(float(time), float(error), int(kernels), base_time)
+        numbers = map(float, (time, first, error))
+        results[name, dtype, order] = Ours(*numbers, int(kernels), base_time)
     return results
 
 
@@ -49,11 +52,28 @@ def report(row: Row, dtype: str, ours: dict[Key, Ours], device: str) -> str:
     return f"| {max(lines)[1]} |"
 
 
+def report_emulated(device: str) -> None:
+    emulated = time_ours(EMULATED_ROWS, device, "baseline")
+    native = time_ours([dataclasses.replace(row, base_r=False) for row in EMULATED_ROWS], device)
+    columns = ["Emulated (ms)", "Native (ms)", "Cost", "Base R (ms)", "Speed-up", "First call (ms)"]
+    print(f"| Row | {' | '.join(columns)} |\n|---{'|---' * len(columns)}|")
+    for row in EMULATED_ROWS:
+        own, full = emulated[row.name, "f64", "-"], native[row.name, "f64", "-"].milliseconds
+        time, base_r = own.milliseconds, own.base_r or float("nan")
+        print(
+            f"| {row.name} | {time:.3f} | {full:.3f} | {time / full:.1f} | {base_r:.0f} "
+            f"| {base_r / time:.0f} | {own.first_milliseconds:.0f} |"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="gpu", help="a device name; the default is gpu")
+    parser.add_argument("--emulated", action="store_true", help="time emulated doubles instead")
     parser.add_argument("rows", nargs="*", help="the rows to run; the default is all")
     arguments = parser.parse_args()
+    if arguments.emulated:
+        return report_emulated(arguments.device)
     known = CPU_ROWS if arguments.device == "cpu" else GPU_ROWS
     if unknown := set(arguments.rows) - {row.name for row in known}:
         sys.exit(f"no row {sorted(unknown)}; the rows are {[row.name for row in known]}")

@@ -35,9 +35,9 @@ mod support;
 
 mod error;
 
-#[cfg(not(target_family = "wasm"))]
-pub use array::eval;
 pub use array::{Array, Axes, Operand, eval_async, explain};
+#[cfg(not(target_family = "wasm"))]
+pub use array::{eval, fastest_device};
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{Explanation, StepKind, StepReport};

@@ -4,11 +4,17 @@
 #' best hardware GPU, or else the CPU. A software adapter is used only when it is asked for.
 #' With `ANYGPU_PROFILE=baseline`, adapters are opened with the limits of the weakest laptop.
 #'
+#' A GPU without doubles emulates them, exactly but slowly. If you have named no device, doubles,
+#' integers and logicals then go to whichever of that GPU and the CPU wins a short trial. The winner
+#' is remembered in `tools::R_user_dir("anygpu", "cache")`. Arrays that are placed in this way move
+#' to a partner on another device.
+#'
 #' @param device `"cpu"`; `"gpu"` for the best adapter, even a software one; `"gpu:N"` as listed;
 #'   `"vulkan"`, `"metal"` or `"dx12"` for the best adapter of that API; `"cuda"` for the NVIDIA
 #'   card; or `"default"`.
-#' @return `gpu_devices()`: a data frame with a row for each device. `gpu_set_device()`: invisibly,
-#'   a name that restores the earlier default. Arrays that exist stay where they are.
+#' @return `gpu_devices()`: a data frame with a row for each device, whose column `doubles` is
+#'   `"native"` or `"emulated"`. `gpu_set_device()`: invisibly, a
+#'   name that restores the earlier default. Arrays that exist stay where they are.
 #' @examples
 #' gpu_devices()
 #' earlier <- gpu_set_device("cpu")
@@ -22,5 +28,5 @@ gpu_devices <- function() {
 #' @rdname gpu_devices
 #' @export
 gpu_set_device <- function(device) {
-  invisible(checked(.Call(wrap__set_device, check_name(device, "device"))))
+  invisible(checked(.Call(wrap__set_device, check_name(device, "device"), TRUE)))
 }

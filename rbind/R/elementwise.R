@@ -17,7 +17,7 @@ Math.gpu_array <- function(x, ...) {
   if (...length() == 0L) {
     unary(.Generic, x, user_attributes)
   } else {
-    fall_back(base_function(.Generic), x, ...)
+    fall_back_and_return(base_function(.Generic), x, ...)
   }
 }
 
@@ -36,7 +36,7 @@ is.infinite.gpu_array <- function(x) unary("is.infinite", x, labels_of)
 unary <- function(op, x, kept_attributes) {
   result <- .Call(wrap__unary, op, x)
   if (is.null(result)) {
-    fall_back(base_function(op), x)
+    fall_back_and_return(base_function(op), x)
   } else if (is.character(result) || length(attributes(x)) == length(attributes(result))) {
     checked(result)
   } else {

@@ -1,5 +1,5 @@
-# Runs a base R function on downloaded values.
-fall_back <- function(base_function, ...) {
+# Runs a base R function on downloaded values. The dot keeps a caller's `f = ` from matching it.
+fall_back <- function(.f, ...) {
   .Call(wrap__count_fallback)
   # The call names its arguments and does not hold them, or an error would print all their values.
   values <- as_r(list(...))
@@ -7,19 +7,25 @@ fall_back <- function(base_function, ...) {
   arguments <- lapply(symbols, as.name)
   names(arguments) <- names(values)
   names(values) <- symbols
-  eval(as.call(c(quote(base_function), arguments)), values, environment())
+  eval(as.call(c(quote(in_base_r), arguments)), c(values, in_base_r = .f))
 }
 
-# For corners of an op that is otherwise on the device, such as an empty operand. Base R knows the
-# result's attributes, and the result goes back to where its operands are.
-fall_back_and_return <- function(base_function, ...) {
-  result <- fall_back(base_function, ...)
-  arrays <- Filter(function(x) is_gpu(x) && is_operand(x), list(...))
-  if (!is_operand(result) || length(arrays) == 0L) {
+# For what is otherwise on the device, such as an op with an empty operand. Base R knows the result,
+# and that goes back to where the operands are.
+fall_back_and_return <- function(.f, ...) {
+  result <- fall_back(.f, ...)
+  if (!is_operand(result)) {
     return(result)
   }
-  floats <- unique(vapply(Filter(is.double, arrays), dtype, ""))
-  gpu(result, if (is.double(result) && identical(floats, "f32")) "f32", device(arrays[[1L]]))
+  with_attributes(checked(.Call(wrap__place_among, result, list(...))), user_attributes(result))
+}
+
+# What a mask calls for plain values. Matrix, for one, has S4 generics under the same names, and if
+# it was attached first then they are what the mask hides.
+unmasked <- function(name, ...) {
+  attached <- match("package:anygpu", search())
+  has_s4 <- !is.na(attached) && any(vapply(list(...), isS4, NA))
+  if (has_s4) get(name, pos = attached + 1L, mode = "function") else base_function(name)
 }
 
 base_function <- function(name) get(name, envir = baseenv())
@@ -29,7 +35,7 @@ base_function <- function(name) get(name, envir = baseenv())
 forwarded_generics <- list(
   base = c(
     "all.equal", "anyDuplicated", "as.Date", "as.POSIXct", "as.POSIXlt",
-    "determinant", "diff", "duplicated", "format", "isSymmetric", "solve", "sort", "subset",
+    "determinant", "diff", "duplicated", "format", "isSymmetric", "solve", "sort",
     "summary", "unique"
   ),
   graphics = "boxplot",
@@ -43,6 +49,7 @@ forwarder <- function(generic) {
 }
 
 .onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
+  .Call(wrap__set_cache_folder, enc2utf8(tools::R_user_dir("anygpu", "cache")))
   for (package in names(forwarded_generics)) {
     home <- asNamespace(package)
     for (name in forwarded_generics[[package]]) {
@@ -57,4 +64,14 @@ as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...) 
   # A vector's column is named after the caller's expression, which the fallback does not see.
   if (!optional && length(dim(x)) < 2L) names(frame) <- deparse1(substitute(x))
   frame
+}
+
+# The other arguments are expressions, which must reach base R unevaluated.
+#' @export
+subset.gpu_array <- function(x, ...) {
+  .Call(wrap__count_fallback)
+  call <- match.call()
+  call[[1L]] <- base::subset
+  call$x <- as_r(x)
+  eval.parent(call)
 }

@@ -25,13 +25,23 @@ NULL
 #' @rdname masks
 #' @export
 crossprod <- function(x, y = NULL, ...) {
-  if (is_gpu(x) || is_gpu(y)) multiply("crossprod", x, y) else base::crossprod(x, y, ...)
+  product("crossprod", x, y, ...)
 }
 
 #' @rdname masks
 #' @export
 tcrossprod <- function(x, y = NULL, ...) {
-  if (is_gpu(x) || is_gpu(y)) multiply("tcrossprod", x, y) else base::tcrossprod(x, y, ...)
+  product("tcrossprod", x, y, ...)
+}
+
+product <- function(op, x, y, ...) {
+  if (is_gpu(x) || is_gpu(y)) {
+    multiply(op, x, y)
+  } else if (is.null(y)) {
+    unmasked(op, x)(x, ...)
+  } else {
+    unmasked(op, x, y)(x, y, ...)
+  }
 }
 
 # From R 4.3 this catches products inside other packages, which do not see the masks.

@@ -27,17 +27,16 @@ mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
 anyNA.gpu_array <- function(x, recursive = FALSE) as_r(any(is.na(x)))
 
 row_or_column_summary <- function(name, op, keeps_rows) {
-  function(x, na.rm = FALSE, dims = 1L) {
-    in_base <- base_function(name)
+  function(x, na.rm = FALSE, dims = 1L, ...) {
     if (!is_gpu(x)) {
-      return(in_base(x, na.rm, dims))
+      return(unmasked(name, x)(x, na.rm, dims, ...))
     }
     axes <- seq_along(dim(x))
     result <- if (is_operand(x) && length(dims) == 1L && dims %in% axes[-length(axes)]) {
       margin <- axes[(axes <= dims) == keeps_rows]
       summarise_margin(op, gpu(x, float_dtype(x)), margin, na.rm)
     }
-    if (is.null(result)) fall_back_and_return(in_base, x, na.rm, dims) else result
+    if (is.null(result)) fall_back_and_return(base_function(name), x, na.rm, dims) else result
   }
 }
 

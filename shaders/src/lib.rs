@@ -2,10 +2,13 @@
 //!
 //! The engine fills a [`Template`]'s holes with a fused expression, and [`link`] appends the scalar
 //! functions that the result calls. Only the engine's own text ever goes into a hole.
+//! For a GPU without 64-bit types, [`emulate_64_bit`] then replaces them with `wgsl/emulation`.
 
+mod emulation;
 mod library;
 mod template;
 
+pub use emulation::{Unsupported, emulate_64_bit};
 pub use library::link;
 pub use template::Template;
 

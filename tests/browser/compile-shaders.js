@@ -1,4 +1,5 @@
 // Has headless Chromium compile every .wgsl file in a folder: naga accepts code that browsers refuse.
+// It also runs the test of memory layout under emulated doubles, which the suite puts there.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -76,7 +77,7 @@ const shaders = readdirSync(folder).map((name) => ({
   name,
   code: readFileSync(join(folder, name), "utf8"),
 }));
-if (shaders.length === 0) throw new Error(`no shaders in ${folder}`);
+if (!shaders.some(({ code }) => code.startsWith("// run:"))) throw new Error(`no layout test in ${folder}`);
 
 const [control, ...errors] = await compileInChromium([CONTROL, ...shaders]);
 if (control.length === 0) throw new Error("Chromium accepted a barrier in non-uniform control flow");

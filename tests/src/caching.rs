@@ -3,7 +3,7 @@
 use crate::check::assert_equal;
 use crate::oracle::Host;
 use crate::reductions::total;
-use crate::targets::{Outcome, cases, counted, floats};
+use crate::targets::{FLOATS, Outcome, cases, counted};
 use anygpu::{Array, DType, Device};
 use fastrand::Rng;
 
@@ -11,7 +11,7 @@ cases! { alone: a_new_scalar_plans_and_compiles_nothing, a_new_length_compiles_n
 cases! { shared: a_plan_for_one_extent_is_not_used_for_another, results_repeat, threads_share_a_device }
 
 fn a_new_scalar_plans_and_compiles_nothing(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let host = Host::whole(&[100], dtype, &mut Rng::with_seed(1));
         let x = host.on(device);
         let run = |a: f64, b: f64| {
@@ -28,7 +28,7 @@ fn a_new_scalar_plans_and_compiles_nothing(device: Device) -> Outcome {
 
 fn a_new_length_compiles_nothing(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(2);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let mut run = |n: usize| {
             let (host, beta) = (Host::whole(&[n, 7], dtype, rng), Host::whole(&[7, 1], dtype, rng));
             let x = host.on(device);
@@ -40,6 +40,10 @@ fn a_new_length_compiles_nothing(device: Device) -> Outcome {
             Ok(())
         };
         run(1000)?;
+        // With emulated doubles a small product stays on the GPU, and a large one goes to the CPU.
+        if device.emulates(dtype) {
+            run(10)?;
+        }
         let rerun = || [2, 7, 1001, 1002, 4096, 200_003].into_iter().try_for_each(&mut run);
         assert_eq!(counted(|stats| stats.compiles, rerun), 0);
     }

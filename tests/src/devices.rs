@@ -68,7 +68,7 @@ fn every_listed_device_opens_by_its_name() {
     let listed = Device::list().unwrap();
     for info in &listed {
         let device = Device::open(&info.name).unwrap();
-        assert_eq!((device.name(), device.supports(DType::F64)), (&*info.name, info.native_f64));
+        assert_eq!((device.name(), !device.emulates(DType::F64)), (&*info.name, info.native_f64));
     }
     assert_eq!(listed.last().unwrap().name, "cpu");
     assert_eq!(Device::open("gpu"), Device::open("gpu:0"));

@@ -2,7 +2,7 @@
 
 use crate::check::{assert_equal, assert_same, assert_within_ulps};
 use crate::oracle::{self, Host};
-use crate::targets::{Outcome, cases, dtypes, floats};
+use crate::targets::{DTYPES, FLOATS, Outcome, cases};
 use anygpu::{Array, DType, Device, Result};
 use fastrand::Rng;
 
@@ -64,7 +64,7 @@ pub fn division_ulps(dtype: DType, device: Device) -> u64 {
 }
 
 fn float_ops_follow_ieee(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let random = Host::random(&[40], dtype, &mut Rng::with_seed(1));
         let (a, b) = all_pairs(&[&SPECIAL[..], &random.values].concat(), dtype);
         let (x, y) = (a.on(device), b.on(device));
@@ -108,7 +108,7 @@ fn integer_ops_wrap_and_round_down(device: Device) -> Outcome {
 }
 
 fn floor_division_agrees_with_the_remainder(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let whole: Vec<f64> = (-60..=60).filter(|&n| n != 0).map(f64::from).collect();
         let (a, b) = all_pairs(&[&whole[..], &[0.1, -0.1, 0.3, 0.7, 2.5]].concat(), dtype);
         let expected = a.zip(&b, dtype, |a, b| ((a - oracle::modulo(a, b)) / b).round());
@@ -130,7 +130,7 @@ fn logic_and_select(device: Device) -> Outcome {
     assert_same("or", &(&x | &y)?, &a.zip(&b, DType::Bool, f64::max));
     assert_same("not", &(!&y)?, &b.map(DType::Bool, |x| 1.0 - x));
     let rng = &mut Rng::with_seed(2);
-    for dtype in dtypes(device) {
+    for dtype in DTYPES {
         let mask = Host::random(&[5, 7], DType::Bool, rng);
         let (yes, no) = (Host::random(&[7], dtype, rng), Host::random(&[5, 1], dtype, rng));
         let expected =
@@ -152,9 +152,9 @@ fn casts(device: Device) -> Outcome {
         -3e9,
         1e300,
     ];
-    for from in dtypes(device) {
+    for from in DTYPES {
         let source = Host::vector(&[&SPECIAL[..], &edges].concat(), from);
-        for to in dtypes(device) {
+        for to in DTYPES {
             let expected =
                 source.map(to, |x| if to == DType::I32 { f64::from(x as i32) } else { x });
             assert_same(&format!("{from} to {to}"), &source.on(device).cast(to)?, &expected);
@@ -180,18 +180,12 @@ fn promotion(device: Device) -> Outcome {
     for (result, values, dtype) in results {
         assert_same("promotion", &result, &Host::vector(&values, dtype));
     }
-    if device.supports(DType::F64) {
-        assert_same(
-            "f32 + f64",
-            &(singles + of(DType::F64))?,
-            &Host::vector(&[2.0, 0.0], DType::F64),
-        );
-    }
+    assert_same("f32 + f64", &(singles + of(DType::F64))?, &Host::vector(&[2.0, 0.0], DType::F64));
     Ok(())
 }
 
 fn literals_keep_their_precision(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let host = Host::vector(&[1.0, 3.0, 0.7], dtype);
         let x = host.on(device);
         let root = oracle::representable(2f64.sqrt(), dtype);
@@ -210,7 +204,7 @@ fn literals_keep_their_precision(device: Device) -> Outcome {
 }
 
 fn nothing_is_reassociated_or_folded(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let vector = |values: &[f64]| Host::vector(values, dtype);
         let (a, m) = (vector(&[1.0, 1.0]).on(device), vector(&[1.0, 1.0]).on(device));
         assert_same("a mask", &((&a * &m)? - 1e10 * (1.0 - &m)?)?, &vector(&[1.0, 1.0]));
@@ -236,10 +230,8 @@ fn nothing_is_reassociated_or_folded(device: Device) -> Outcome {
 fn nan_payloads_survive(device: Device) -> Outcome {
     let singles = [f32::from_bits(0x7fc0_07a2), f32::NAN, 1.1];
     let mut arrays = vec![Array::from_slice(&singles, &[3], device)?];
-    if device.supports(DType::F64) {
-        let doubles = [f64::from_bits(0x7ff0_0000_0000_07a2), f64::NAN, 1.1];
-        arrays.push(Array::from_slice(&doubles, &[3], device)?);
-    }
+    let doubles = [f64::from_bits(0x7ff0_0000_0000_07a2), f64::NAN, 1.1];
+    arrays.push(Array::from_slice(&doubles, &[3], device)?);
     for x in arrays {
         for result in [x.clone(), x.neg()?, x.abs()?, x.maximum(0)?, x.exp()?, x.log()?] {
             assert_eq!(result.nan_payload()?.to_vec::<i32>()?, [1954, 0, 0], "{result:?}");
@@ -250,7 +242,7 @@ fn nan_payloads_survive(device: Device) -> Outcome {
 
 fn every_length_is_right_to_the_last_element(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(4);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         for len in [0, 1, 2, 3, 4, 5, 511, 512, 513, 1023, 1025, 32_769, 100_003] {
             let (a, b) = (Host::random(&[len], dtype, rng), Host::random(&[len], dtype, rng));
             let expected = a.zip(&b, dtype, |a, b| a * b).map(dtype, |x| x + 1.0);

@@ -1,6 +1,6 @@
 //! Bad input gets an error that names the cause, and leaves existing arrays intact.
 
-use crate::targets::{self, Outcome, cases};
+use crate::targets::{Outcome, cases};
 use anygpu::{Array, DType, Device, ErrorKind, Language, Result};
 
 cases! { shared: shapes, dtypes, allocations_that_cannot_fit }
@@ -69,21 +69,4 @@ fn allocations_that_cannot_fit(device: Device) -> Outcome {
     assert_eq!(x.to_vec::<i32>()?, values);
     assert!(small.to_vec::<i32>()?.into_iter().eq(1..=1 << 20));
     Ok(())
-}
-
-#[test]
-fn doubles_on_the_baseline_profile() {
-    targets::shared(|| {
-        let device = targets::baseline();
-        let on_cpu = Array::from_slice(&[1.0, 2.0], &[2], Device::cpu())?;
-        for result in [
-            Array::from_slice(&[1.0, 2.0], &[2], device),
-            Array::full(&[2], 1.0, DType::F64, device),
-            Array::from_slice(&[1, 2], &[2], device)?.cast(DType::F64),
-            on_cpu.to_device(device),
-        ] {
-            assert_fails(result, ErrorKind::Unsupported, "baseline profile) has no f64");
-        }
-        Ok(())
-    });
 }

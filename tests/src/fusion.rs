@@ -3,7 +3,7 @@
 use crate::check::{assert_equal, assert_near, assert_same};
 use crate::oracle::Host;
 use crate::reductions::total;
-use crate::targets::{Outcome, cases, counted, floats};
+use crate::targets::{FLOATS, Outcome, cases, counted};
 use anygpu::{Array, DType, Device, StepKind};
 use fastrand::Rng;
 
@@ -11,7 +11,7 @@ cases! { shared:
     a_chain_is_one_kernel, outputs_share_a_kernel, reductions_fuse_before_and_after,
     sibling_reductions_share_a_pass, an_outer_product_is_never_stored, a_matmul_takes_an_epilogue,
     a_logistic_gradient_is_two_kernels, kernels_split_at_the_binding_limit, wide_graphs_split,
-    many_totals_split, iterated_stencils_stay_small, one_array_has_one_value,
+    many_totals_split, long_runs_of_costly_ops_split, iterated_stencils_stay_small, one_array_has_one_value,
 }
 cases! { alone: nothing_runs_until_it_is_read, many_kernels_share_a_submit }
 
@@ -153,8 +153,15 @@ fn wide_graphs_split(device: Device) -> Outcome {
     Ok(())
 }
 
+fn long_runs_of_costly_ops_split(device: Device) -> Outcome {
+    let [x] = singles(&[3], device);
+    let powers = (0..60).try_fold(x, |x, _| x.pow(0.9)? + 1)?;
+    assert!(powers.explain()?.steps.iter().all(|step| step.ops.len() <= 10));
+    Ok(())
+}
+
 fn many_totals_split(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let x = Host::vector(&[1.0, 2.0, 3.0], dtype).on(device);
         let totals = (0..20).map(|n| (&x + n)?.sum(..)).collect::<Result<Vec<_>, _>>()?;
         anygpu::eval(&totals.iter().collect::<Vec<_>>())?;
@@ -181,7 +188,7 @@ fn iterated_stencils_stay_small(device: Device) -> Outcome {
 
 fn one_array_has_one_value(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(4);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let [a, b, c] = [(); 3].map(|()| Host::random(&[300, 40], dtype, rng).on(device));
         let values = [
             ((&a * &b)? + &c)?,

@@ -10,6 +10,7 @@ mod targets;
 mod caching;
 mod devices;
 mod elementwise;
+mod emulation;
 mod errors;
 mod fusion;
 mod loops;

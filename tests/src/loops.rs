@@ -62,12 +62,17 @@ fn a_loop_that_reads_only_a_summary(device: Device) -> Outcome {
 fn a_loop_over_uploads_lets_go_of_them(device: Device) -> Outcome {
     let chunk = vec![1; 16 << 20];
     let before = anygpu::stats().bytes_in_use;
-    let mut total = Array::full(&[], 0, DType::I32, device)?;
-    for _ in 0..24 {
-        total = (total + Array::from_slice(&chunk, &[chunk.len()], device)?.max(..))?;
+    let summary = || {
         assert!(anygpu::stats().bytes_in_use <= before + (5 << 28));
-    }
+        Array::from_slice(&chunk, &[chunk.len()], device)?.max(..)
+    };
+    let total = (1..24).try_fold(summary()?, |total, _| total + summary())?;
     assert_eq!(total.to_scalar::<i32>()?, 24);
+
+    // Nothing is built on these, and they are read only at the end.
+    for result in (0..24).map(|_| summary()).collect::<Result<Vec<_>, _>>()? {
+        assert_eq!(result.to_scalar::<i32>()?, 1);
+    }
     Ok(())
 }
 

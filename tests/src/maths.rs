@@ -3,7 +3,7 @@
 use crate::check::{assert_same, assert_within_ulps};
 use crate::elementwise::{SPECIAL, all_pairs};
 use crate::oracle::{self, Host};
-use crate::targets::{Outcome, cases, floats};
+use crate::targets::{FLOATS, Outcome, cases};
 use anygpu::{DType, Device};
 use fastrand::Rng;
 
@@ -30,7 +30,7 @@ fn between(rng: &mut Rng, (low, high): (f64, f64)) -> f64 {
 
 fn exp(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(1);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let wide = sample(dtype, || between(rng, exponents(dtype, device)) * 2f64.ln());
         let small = sample(dtype, || between(rng, (-1.0, 1.0)).powi(9));
         let edges = Host::vector(
@@ -46,7 +46,7 @@ fn exp(device: Device) -> Outcome {
 
 fn log(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(2);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let wide = sample(dtype, || between(rng, exponents(dtype, device)).exp2());
         let near_one = sample(dtype, || 1.0 + between(rng, (-0.9, 1.0)).powi(5));
         for x in [wide, near_one, Host::vector(&SPECIAL, dtype)] {
@@ -58,7 +58,7 @@ fn log(device: Device) -> Outcome {
 
 fn pow(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(3);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let range = exponents(dtype, device);
         let wide = sample(dtype, || between(rng, range).exp2());
         let moderate = sample(dtype, || between(rng, (0.5, 2.0)));
@@ -84,7 +84,7 @@ fn pow(device: Device) -> Outcome {
 }
 
 fn exact_powers(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let limit = if dtype == DType::F32 { 1 << 24 } else { 1i64 << 53 };
         let mut cases: Vec<[f64; 3]> =
             vec![[0.0, 0.0, 1.0], [f64::NAN, 0.0, 1.0], [-8.0, 1.0 / 3.0, f64::NAN]];
@@ -104,7 +104,7 @@ fn exact_powers(device: Device) -> Outcome {
 
 fn remainder(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(4);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let (low, high) = exponents(dtype, device);
         // A remainder can be as small as its divisor's last bit.
         let low = if dtype == DType::F32 { low + 24.0 } else { low };

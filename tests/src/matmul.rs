@@ -2,7 +2,7 @@
 
 use crate::check::{assert_equal, assert_near};
 use crate::oracle::Host;
-use crate::targets::{Outcome, cases, floats, numbers};
+use crate::targets::{FLOATS, NUMBERS, Outcome, cases};
 use anygpu::{Array, DType, Device};
 use fastrand::Rng;
 
@@ -19,7 +19,7 @@ fn column_major(host: &Host, device: Device) -> Array {
 fn odd_extents(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(1);
     let extents = [0, 1, 2, 5, 127, 129];
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         for rows in extents {
             for columns in extents {
                 for depth in [0, 1, 5, 129] {
@@ -49,7 +49,7 @@ fn every_tile_and_transposition(device: Device) -> Outcome {
         [9, 11, 50_001],
         [64, 64, 4100],
     ];
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         for [rows, columns, depth] in sizes {
             let (a, b) = (
                 Host::whole(&[rows, depth], dtype, rng),
@@ -75,7 +75,7 @@ fn every_tile_and_transposition(device: Device) -> Outcome {
 
 fn vectors(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(3);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let a = Host::whole(&[5003, 13], dtype, rng);
         let (long, short) = (Host::whole(&[5003], dtype, rng), Host::whole(&[13], dtype, rng));
         for matrix in [a.on(device), column_major(&a, device)] {
@@ -98,7 +98,7 @@ fn batches(device: Device) -> Outcome {
         (&[6, 5], &[4, 5, 3]),
         (&[2, 3, 1, 7], &[3, 7, 2]),
     ];
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         for (left, right) in shapes {
             let (a, b) = (Host::whole(left, dtype, rng), Host::whole(right, dtype, rng));
             assert_equal("a batch", &a.on(device).matmul(&b.on(device))?, &a.matmul(&b));
@@ -108,7 +108,7 @@ fn batches(device: Device) -> Outcome {
 }
 
 fn strided_operands(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let host = Host::whole(&[70, 90], dtype, &mut Rng::with_seed(5));
         let x = host.on(device);
         let operands = [
@@ -137,7 +137,7 @@ fn strided_operands(device: Device) -> Outcome {
 
 fn rounding_is_small(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(6);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         for [rows, depth] in [[150, 700], [10, 100_000]] {
             let a = Host::random(&[rows, depth], dtype, rng);
             let sizes = a.map(dtype, f64::abs);
@@ -150,7 +150,7 @@ fn rounding_is_small(device: Device) -> Outcome {
 }
 
 fn nan_stays_in_its_row_and_column(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let mut a = Host::from_fn(&[37, 11], dtype, |_| 1.0);
         let mut b = Host::from_fn(&[11, 35], dtype, |_| 2.0);
         (a.values[37 * 11 - 1], b.values[11 * 35 - 1], b.values[0]) =
@@ -164,7 +164,7 @@ fn integers(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(7);
     let (a, b) =
         (Host::random(&[10, 1000], DType::I32, rng), Host::random(&[1000, 10], DType::I32, rng));
-    for dtype in numbers(device) {
+    for dtype in NUMBERS {
         let expected = a.matmul(&b).map(dtype, |x| x);
         assert_equal("integers", &a.on(device).matmul(&b.on(device).cast(dtype)?)?, &expected);
     }

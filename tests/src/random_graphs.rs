@@ -5,7 +5,7 @@ use crate::check::{assert_equal, assert_near, assert_same, assert_within_ulps};
 use crate::elementwise::{COMPARISONS, EXACT};
 use crate::oracle::{self, Host};
 use crate::reductions::{greatest, least, total};
-use crate::targets::{Outcome, cases, numbers};
+use crate::targets::{NUMBERS, Outcome, cases};
 use anygpu::{Array, DType, Device, Result};
 use fastrand::Rng;
 
@@ -48,7 +48,7 @@ fn fused_equals_op_by_op(device: Device) -> Outcome {
             log: format!("seed {seed}:"),
         };
         let shape: Vec<usize> = (0..builder.rng.usize(1..=3)).map(|_| builder.extent()).collect();
-        let dtype = builder.rng.choice(numbers(device)).unwrap();
+        let dtype = builder.rng.choice(NUMBERS).unwrap();
         let first = builder.leaf(&shape, dtype);
         builder.values.push(first);
         // A second round builds on what the first computed and did not keep.
@@ -158,7 +158,7 @@ impl Builder {
                 self.push("log", [x], |[x]| x.abs()?.log(), expected)
             }
             2 => {
-                let to = self.rng.choice(numbers(self.device)).unwrap();
+                let to = self.rng.choice(NUMBERS).unwrap();
                 let expected =
                     host.map(to, |x| if to == DType::I32 { f64::from(x as i32) } else { x });
                 self.push("cast", [x], |[x]| x.cast(to), Expected::Exactly(expected))

@@ -3,7 +3,7 @@
 use crate::check::{assert_equal, assert_near, assert_same, assert_within_ulps};
 use crate::elementwise::division_ulps;
 use crate::oracle::{self, Host};
-use crate::targets::{Outcome, cases, dtypes, floats, numbers};
+use crate::targets::{DTYPES, FLOATS, NUMBERS, Outcome, cases};
 use anygpu::{Array, DType, Device};
 use fastrand::Rng;
 
@@ -26,7 +26,7 @@ pub fn greatest(terms: &[f64]) -> f64 {
 
 fn every_set_of_axes(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(1);
-    for dtype in dtypes(device) {
+    for dtype in DTYPES {
         let host = Host::whole(&[3, 5, 1, 6], dtype, rng);
         let x = host.on(device);
         for set in 0..16 {
@@ -53,7 +53,7 @@ fn rows_and_columns_of_every_proportion(device: Device) -> Outcome {
         [70_001, 5],
         [4100, 64],
     ];
-    for dtype in numbers(device) {
+    for dtype in NUMBERS {
         for shape in shapes {
             let host = Host::whole(&shape, dtype, rng);
             let x = host.on(device);
@@ -79,7 +79,7 @@ fn rows_and_columns_of_every_proportion(device: Device) -> Outcome {
 
 fn sums_are_accurate(device: Device) -> Outcome {
     let rng = &mut Rng::with_seed(3);
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         for (shape, axis) in [([1, 3_000_000], 1), ([500_000, 6], 0), ([20_000, 100], 0)] {
             let host = Host::random(&shape, dtype, rng).map(dtype, f64::abs);
             let expected = host.reduce(&[axis], dtype, total);
@@ -98,7 +98,7 @@ fn long_f32_sums_are_exact(device: Device) -> Outcome {
 }
 
 fn nan_and_infinities(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let mut host = Host::whole(&[300, 70], dtype, &mut Rng::with_seed(4));
         for (at, value) in
             [(0, f64::NAN), (20_999, f64::NAN), (75, f64::INFINITY), (80, f64::NEG_INFINITY)]

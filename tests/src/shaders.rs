@@ -1,9 +1,8 @@
 //! Each kind of kernel in each shader language.
 
-use crate::errors::assert_fails;
 use crate::oracle::Host;
-use crate::targets::{Outcome, cases, floats};
-use anygpu::{DType, Device, ErrorKind, Language, ShaderCode};
+use crate::targets::{FLOATS, Outcome, cases};
+use anygpu::{Device, Language, ShaderCode, StepKind};
 use fastrand::Rng;
 
 cases! { shared: kernels_translate_to_every_language }
@@ -11,10 +10,11 @@ cases! { shared: kernels_translate_to_every_language }
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 fn kernels_translate_to_every_language(device: Device) -> Outcome {
-    for dtype in floats(device) {
+    for dtype in FLOATS {
         let x = Host::random(&[40, 40], dtype, &mut Rng::with_seed(1)).on(device);
         let result = (x.exp()?.matmul(&x)?.log()?.pow(&x)?.sum(0)? % x.max(1))?;
-        let kernels = result.explain()?.steps.len();
+        let steps = result.explain()?.steps;
+        let kernels = steps.iter().filter(|step| step.kind != StepKind::Transfer).count();
         let text_of = |language, marker: &str| {
             let shaders = result.shaders(language)?;
             assert_eq!(shaders.len(), kernels);
@@ -24,15 +24,8 @@ fn kernels_translate_to_every_language(device: Device) -> Outcome {
             Ok(())
         };
         text_of(Language::Wgsl, "@compute")?;
-        for (language, marker) in [(Language::Msl, "kernel void"), (Language::Hlsl, "[numthreads(")]
-        {
-            match dtype {
-                DType::F64 => {
-                    assert_fails(text_of(language, marker), ErrorKind::Unsupported, "uses f64")
-                }
-                _ => text_of(language, marker)?,
-            }
-        }
+        text_of(Language::Msl, "kernel void")?;
+        text_of(Language::Hlsl, "[numthreads(")?;
         for code in result.shaders(Language::Spirv)? {
             assert!(matches!(code, ShaderCode::Words(words) if words[0] == SPIRV_MAGIC));
         }

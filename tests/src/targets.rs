@@ -52,17 +52,9 @@ macro_rules! cases {
 }
 pub(crate) use cases;
 
-pub fn floats(device: Device) -> Vec<DType> {
-    [DType::F32, DType::F64].into_iter().filter(|&dtype| device.supports(dtype)).collect()
-}
-
-pub fn numbers(device: Device) -> Vec<DType> {
-    [floats(device), vec![DType::I32]].concat()
-}
-
-pub fn dtypes(device: Device) -> Vec<DType> {
-    [numbers(device), vec![DType::Bool]].concat()
-}
+pub const FLOATS: [DType; 2] = [DType::F32, DType::F64];
+pub const NUMBERS: [DType; 3] = [DType::F32, DType::F64, DType::I32];
+pub const DTYPES: [DType; 4] = [DType::F32, DType::F64, DType::I32, DType::Bool];
 
 /// How far `counter` moves while `work` runs.
 pub fn counted(counter: fn(Stats) -> u64, work: impl FnOnce() -> Outcome) -> u64 {

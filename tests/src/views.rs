@@ -3,7 +3,7 @@
 use crate::check::assert_same;
 use crate::oracle::Host;
 use crate::reductions::total;
-use crate::targets::{Outcome, cases, dtypes, numbers};
+use crate::targets::{DTYPES, NUMBERS, Outcome, cases};
 use anygpu::{Array, DType, Device, Result};
 use fastrand::Rng;
 
@@ -38,7 +38,7 @@ fn views(x: &Array, host: &Host) -> Result<Vec<(&'static str, Array, Host)>> {
 }
 
 fn views_read_as_copies_would(device: Device) -> Outcome {
-    for dtype in dtypes(device) {
+    for dtype in DTYPES {
         let host = Host::random(&[4, 10, 31], dtype, &mut Rng::with_seed(1));
         for (name, view, expected) in views(&host.on(device), &host)? {
             assert_same(name, &view, &expected);
@@ -48,7 +48,7 @@ fn views_read_as_copies_would(device: Device) -> Outcome {
 }
 
 fn views_under_fusion(device: Device) -> Outcome {
-    for dtype in numbers(device) {
+    for dtype in NUMBERS {
         let host = Host::whole(&[4, 10, 31], dtype, &mut Rng::with_seed(2));
         let row = Host::whole(&[31], dtype, &mut Rng::with_seed(3));
         let lazy = (host.on(device) + row.on(device))?;

@@ -3,14 +3,13 @@
 use super::Array;
 use crate::device::Device;
 use crate::error::{Result, bail};
-use crate::exec::{Node, State};
+use crate::exec::{Node, State, backlog};
 use crate::graph::{Access, DType, Element, Layout, Primitive, Scalar, checked_len};
 use std::sync::Arc;
 
 impl Array {
     /// Copies `values`, in row-major order, to a device.
     pub fn from_slice<T: Element>(values: &[T], shape: &[usize], device: Device) -> Result<Self> {
-        device.require("from_slice", T::DTYPE)?;
         if checked_len("from_slice", shape)? != values.len() {
             bail!(Shape, "from_slice: {} values do not fill shape {shape:?}", values.len());
         }
@@ -18,6 +17,7 @@ impl Array {
             [] => Ok(Self::constant(Scalar::default(), T::DTYPE, shape, device)),
             [value] => Ok(Self::constant(Scalar::of(value), T::DTYPE, shape, device)),
             _ => {
+                backlog::settle_reductions(device, values.len() * T::DTYPE.width());
                 let stored = State::Stored(Arc::new(device.upload(&T::to_device(values))?));
                 let node = Node::new(T::DTYPE, values.len(), device, stored);
                 Ok(Self { node, layout: Layout::row_major(shape) })
@@ -32,7 +32,6 @@ impl Array {
         dtype: DType,
         device: Device,
     ) -> Result<Self> {
-        device.require("full", dtype)?;
         checked_len("full", shape)?;
         Ok(Self::constant(Scalar::from_f64(value.into(), dtype), dtype, shape, device))
     }
@@ -42,7 +41,6 @@ impl Array {
         if device == self.device() {
             return Ok(self.clone());
         }
-        device.require("to_device", self.dtype())?;
         if let Some(value) = self.constant_value() {
             return Ok(Self::constant(value, self.dtype(), self.shape(), device));
         }
@@ -58,6 +56,15 @@ impl Array {
             device,
         )?;
         Ok(moved.viewed(source.layout))
+    }
+
+    /// Moves two arrays. If they view one node, as in `x' x`, it travels once.
+    pub(super) fn moved_together(a: &Self, b: &Self, device: Device) -> Result<[Self; 2]> {
+        let moved = a.to_device(device)?;
+        let travels_whole = Arc::ptr_eq(&a.node, &b.node) && a.len() >= a.node.len;
+        let other =
+            if travels_whole { moved.viewed(b.layout.clone()) } else { b.to_device(device)? };
+        Ok([moved, other])
     }
 
     pub(super) fn constant(value: Scalar, dtype: DType, shape: &[usize], device: Device) -> Self {

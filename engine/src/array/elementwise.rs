@@ -148,7 +148,6 @@ impl Array {
         if dtype == self.dtype() {
             return Ok(self.clone());
         }
-        self.device().require("cast", dtype)?;
         if let Some(value) = self.constant_value() {
             let value = Scalar::from_f64(value.to_f64(self.dtype()), dtype);
             return Ok(Self::constant(value, dtype, self.shape(), self.device()));

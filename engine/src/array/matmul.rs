@@ -1,8 +1,14 @@
 //! Matrix products.
 
 use super::Array;
+use crate::cpu;
+use crate::device::Device;
 use crate::error::{Result, bail, error};
 use crate::graph::{DType, Dims, Layout, MatmulShape, Primitive, broadcast_shapes, checked_len};
+
+/// Guesses and not measurements, so that every run chooses alike and gives the same bits.
+const ROUND_TRIP_SECONDS: f64 = 300e-6;
+const TRANSFER_BYTES_PER_SECOND: f64 = 3e9;
 
 impl Array {
     /// The matrix product, by NumPy's rules: a vector is a row on the left and a column on the
@@ -35,16 +41,39 @@ impl Array {
         let batch = broadcast_shapes(left_batch, right_batch);
         let mut shape = batch.ok_or_else(|| mismatch("have batches that do not broadcast"))?;
 
-        let product = if dtype.is_float() && *rows.min(columns).min(depth) > 1 {
-            Self::tiled_product(&left, &right, &shape, [*rows, *columns, *depth])?
+        let extents = [*rows, *columns, *depth];
+        let has_tiles = dtype.is_float() && extents.iter().all(|&extent| extent > 1);
+        let product = if has_tiles && !self.device().emulates(dtype) {
+            Self::tiled_product(&left, &right, &shape, extents)?
+        } else if has_tiles && left.is_faster_on_cpu(&right, &shape, extents) {
+            let [left, right] = Self::moved_together(&left, &right, Device::cpu())?;
+            Self::tiled_product(&left, &right, &shape, extents)?.to_device(self.device())?
         } else {
-            // A product with a vector is bound by memory, and as a sum it fuses with all around it.
+            // Tiles would not help: a product with a vector is bound by memory, and an emulated one
+            // by arithmetic. As a sum it fuses with all around it.
             let terms = left.insert_axis(left.rank())?.mul(right.insert_axis(right.rank() - 2)?)?;
             terms.sum(shape.len() + 1)?
         };
         shape.extend((self.rank() > 1).then_some(*rows));
         shape.extend((other.rank() > 1).then_some(*columns));
         product.reshape(&shape)
+    }
+
+    /// Whether a product of emulated doubles is done sooner by way of the CPU. A browser has no
+    /// threads for that, and cannot wait for it in the middle of a loop.
+    fn is_faster_on_cpu(&self, right: &Self, batch: &[usize], extents: [usize; 3]) -> bool {
+        let count = |extents: &[usize]| {
+            batch.iter().chain(extents).map(|&extent| extent as f64).product::<f64>()
+        };
+        let (terms, results) = (count(&extents), count(&extents[..2]));
+        let bytes = 8.0 * (self.len() as f64 + right.len() as f64 + results);
+        let on_cpu =
+            ROUND_TRIP_SECONDS + bytes / TRANSFER_BYTES_PER_SECOND + cpu::matmul_seconds(terms);
+        // What is fused into a sum need not fit the GPU, but what travels must.
+        let fits = |len: f64| 8.0 * len <= self.device().place().max_array_bytes as f64;
+        cfg!(not(target_family = "wasm"))
+            && [results, self.len() as f64, right.len() as f64].into_iter().all(fits)
+            && self.device().gpu().is_some_and(|gpu| on_cpu < gpu.emulation_seconds(terms))
     }
 
     fn tiled_product(

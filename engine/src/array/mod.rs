@@ -1,5 +1,7 @@
 //! The public [`Array`], whose ops are composed from the graph's few primitives.
 
+#[cfg(not(target_family = "wasm"))]
+mod calibrate;
 mod create;
 mod elementwise;
 mod matmul;
@@ -10,14 +12,14 @@ mod reduce;
 mod views;
 
 pub use operand::Operand;
-#[cfg(not(target_family = "wasm"))]
-pub use read::eval;
 pub use read::{eval_async, explain};
 pub use reduce::Axes;
+#[cfg(not(target_family = "wasm"))]
+pub use {calibrate::fastest_device, read::eval};
 
 use crate::device::Device;
 use crate::error::{Result, bail};
-use crate::exec::{self, Edge, Node};
+use crate::exec::{Edge, Node, backlog};
 use crate::graph::{Access, DType, Layout, Primitive};
 use smallvec::SmallVec;
 use std::fmt;
@@ -77,10 +79,14 @@ impl Array {
         }
         let mut edges = SmallVec::new();
         for (input, access) in inputs {
-            exec::settle_backlog(&input.node)?;
+            backlog::settle(&input.node)?;
             edges.push(Edge { node: input.node.clone(), access });
         }
-        Ok(Self { node: Node::pending(primitive, edges, dtype, layout.len(), device), layout })
+        let node = Node::pending(primitive, edges, dtype, layout.len(), device);
+        if let Primitive::Reduce(..) = primitive {
+            backlog::watch_reduction(&node);
+        }
+        Ok(Self { node, layout })
     }
 
     fn viewed(&self, layout: Layout) -> Self {

@@ -47,6 +47,11 @@ pub fn description() -> String {
     format!("{}, {} threads", ops::instruction_set(), rayon::current_num_threads())
 }
 
+/// A guess at the seconds that this many multiply-adds of a matrix product of doubles take.
+pub fn matmul_seconds(terms: f64) -> f64 {
+    terms / (8e9 * rayon::current_num_threads() as f64)
+}
+
 impl Cpu {
     pub fn new(memory_budget: usize) -> Self {
         Self { pool: Pool::new(usize::MAX, memory_budget) }

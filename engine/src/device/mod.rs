@@ -5,7 +5,7 @@ mod registry;
 pub use registry::DeviceInfo;
 
 use crate::cpu::{self, Cpu};
-use crate::error::{Error, ErrorKind, Result, bail, error};
+use crate::error::{Error, ErrorKind, Result, error};
 use crate::gpu::{self, Gpu};
 use crate::graph::{DType, Place};
 use crate::support::Bytes;
@@ -50,16 +50,10 @@ impl Device {
         &self.0.description
     }
 
-    /// Whether arrays of this dtype can be made here. Some GPUs have no f64.
-    pub fn supports(&self, dtype: DType) -> bool {
-        dtype != DType::F64 || self.gpu().is_none_or(Gpu::has_doubles)
-    }
-
-    pub(crate) fn require(&self, op: &str, dtype: DType) -> Result<()> {
-        if !self.supports(dtype) {
-            bail!(Unsupported, "{op}: {self} has no {dtype}; use f32, or the cpu device");
-        }
-        Ok(())
+    /// Whether this dtype is computed here with integer arithmetic, as f64 is on a GPU without it.
+    /// The results are as exact, and take longer.
+    pub fn emulates(&self, dtype: DType) -> bool {
+        dtype == DType::F64 && self.gpu().is_some_and(|gpu| !gpu.has_doubles())
     }
 
     pub(crate) fn place(&self) -> Place {
@@ -88,8 +82,10 @@ impl Device {
     pub(crate) fn check_size(&self, bytes: usize) -> Result<()> {
         let limit = self.place().max_array_bytes;
         if bytes > limit {
-            let fault =
-                error!(OutOfMemory, "one array there can hold at most {}", Bytes(limit as u64));
+            let fault = error!(
+                OutOfMemory,
+                "that is {bytes} bytes, and one array there can hold at most {limit}"
+            );
             return Err(self.allocation_error(bytes, fault));
         }
         Ok(())

@@ -45,9 +45,11 @@ pub struct DeviceInfo {
     pub description: String,
     /// `"cpu"`, `"vulkan"`, `"metal"`, `"dx12"` or `"webgpu"`.
     pub api: &'static str,
+    /// The driver's own account of its version. Empty for the CPU.
+    pub driver: String,
     /// A GPU that a driver imitates on the CPU. It is never the default.
     pub software: bool,
-    /// Whether it computes f64 in hardware, under the profile in force.
+    /// Whether it computes f64 in hardware, under the profile in force. If not, it emulates it.
     pub native_f64: bool,
 }
 
@@ -108,11 +110,19 @@ impl Device {
             name: format!("gpu:{number}"),
             description: adapter.description().to_owned(),
             api: adapter.api(),
+            driver: adapter.driver_version().to_owned(),
             software: adapter.is_software(),
             native_f64: adapter.has_doubles(profile),
         });
         let (name, description) = (CPU.name.clone(), CPU.description.clone());
-        let cpu = DeviceInfo { name, description, api: "cpu", software: false, native_f64: true };
+        let cpu = DeviceInfo {
+            name,
+            description,
+            api: "cpu",
+            driver: String::new(),
+            software: false,
+            native_f64: true,
+        };
         Ok(gpus.chain([cpu]).collect())
     }
 }

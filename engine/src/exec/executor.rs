@@ -12,13 +12,6 @@ use crate::{cpu, gpu};
 use smallvec::SmallVec;
 use std::sync::{Arc, LazyLock};
 
-/// A chain of pending ops is computed when it grows this long, so that a loop that never reads
-/// takes bounded memory.
-const MAX_BACKLOG_DEPTH: usize = 128;
-/// The same when the device has taken on this much since the chain began: each step of
-/// `total = total + sum(upload(chunk))` holds its chunk until it is computed.
-const MAX_BACKLOG_BYTES: usize = 1 << 30;
-
 static PLANS_CACHED: LazyLock<Cache<Graph, Executable>> = LazyLock::new(|| Cache::new(128));
 
 struct Executable {
@@ -62,23 +55,6 @@ pub async fn compute(wanted: &[&Arc<Node>]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Computes a node that is about to be built on, if too much is pending beneath it.
-pub fn settle_backlog(node: &Arc<Node>) -> Result<()> {
-    let overdue = node.backlog().is_some_and(|backlog| {
-        backlog.depth >= MAX_BACKLOG_DEPTH
-            || node.device.used_bytes().saturating_sub(backlog.bytes_at_start) >= MAX_BACKLOG_BYTES
-    });
-    if !overdue || !node.device.place().fits(node.dtype, node.len) {
-        return Ok(());
-    }
-    let wanted = [node];
-    #[cfg(not(target_family = "wasm"))]
-    return pollster::block_on(compute(&wanted));
-    // A browser cannot block, so work that needs a host step stays pending until it is read.
-    #[cfg(target_family = "wasm")]
-    crate::support::poll_once(&mut std::pin::pin!(compute(&wanted))).unwrap_or(Ok(()))
 }
 
 fn prepare(snapshot: &Snapshot) -> Result<Executable> {

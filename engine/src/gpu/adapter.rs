@@ -69,6 +69,20 @@ impl Adapter {
         self.is_software() || self.info.device_type == DeviceType::IntegratedGpu
     }
 
+    /// Simple instructions a second on a typical adapter of this kind. A guess and not a
+    /// measurement, so that whatever it decides is the same on every run.
+    pub(super) fn speed(&self) -> f64 {
+        match self.info.device_type {
+            DeviceType::DiscreteGpu => 8e12,
+            DeviceType::Cpu => 2e10,
+            _ => 5e11,
+        }
+    }
+
+    pub fn driver_version(&self) -> &str {
+        &self.info.driver_info
+    }
+
     pub fn is_nvidia(&self) -> bool {
         self.info.vendor == NVIDIA
     }

@@ -26,11 +26,19 @@ pub struct Batch<'a> {
     open: Option<(wgpu::ComputePass<'static>, wgpu::CommandEncoder)>,
     params: Vec<u8>,
     dispatches: usize,
+    work: usize,
 }
 
 impl Gpu {
     pub fn batch(&self) -> Batch<'_> {
-        Batch { gpu: self, queue: lock(&self.queue), open: None, params: Vec::new(), dispatches: 0 }
+        Batch {
+            gpu: self,
+            queue: lock(&self.queue),
+            open: None,
+            params: Vec::new(),
+            dispatches: 0,
+            work: 0,
+        }
     }
 }
 
@@ -53,6 +61,7 @@ impl Batch<'_> {
                 dispatch.params.iter().map(|param| param.word(scalars)).collect();
             let params: &[u8] = bytemuck::cast_slice(&words);
             if self.dispatches == MAX_DISPATCHES
+                || self.work.saturating_add(dispatch.work) > self.gpu.capabilities.max_work
                 || self.params.len() + params.len() > PARAM_BUFFER_BYTES
             {
                 self.submit()?;
@@ -84,6 +93,7 @@ impl Batch<'_> {
             let rows = dispatch.groups.div_ceil(MAX_GRID_SIDE);
             pass.dispatch_workgroups(dispatch.groups.div_ceil(rows) as u32, rows as u32, 1);
             self.dispatches += 1;
+            self.work += dispatch.work;
         }
         Ok(())
     }
@@ -96,7 +106,7 @@ impl Batch<'_> {
             self.queue.write(&self.gpu.params, 0, &self.params);
             self.params.clear();
         }
-        self.dispatches = 0;
+        (self.dispatches, self.work) = (0, 0);
         SUBMITS.add(1);
         self.queue.submit(Some(encoder.finish()));
         self.gpu.faults.check()

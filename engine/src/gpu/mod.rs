@@ -14,7 +14,7 @@ pub use batch::Batch;
 pub use pipeline::Compiled;
 pub use translate::{Language, ShaderCode};
 
-use crate::error::{Result, bail, error};
+use crate::error::{Result, error};
 use crate::plan::Kernel;
 use crate::support::cache::Cache;
 use crate::support::lock;
@@ -23,8 +23,11 @@ use emit::Capabilities;
 use faults::Faults;
 use queue::Queue;
 use std::sync::{Arc, Mutex};
+use translate::Module;
 use wgpu::BufferUsages;
 
+/// On a typical adapter. One that is thirty times slower still beats Windows's two-second watchdog.
+const SUBMIT_SECONDS: f64 = 1.0 / 16.0;
 const PIPELINES_CACHED: usize = 512;
 
 pub type Buffer = Lease<wgpu::Buffer>;
@@ -34,6 +37,7 @@ pub struct Gpu {
     queue: Mutex<Queue>,
     faults: Faults,
     capabilities: Capabilities,
+    speed: f64,
     pipelines: Cache<String, pipeline::Pipeline>,
     params: wgpu::Buffer,
     pool: Arc<Pool<wgpu::Buffer>>,
@@ -63,11 +67,13 @@ impl Gpu {
             device,
             faults,
             capabilities: Capabilities {
-                f64: adapter.has_doubles(profile),
+                native_f64: adapter.has_doubles(profile),
+                max_work: (adapter.speed() * SUBMIT_SECONDS) as usize,
                 workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
                 immediate_bytes: limits.max_immediate_size as usize,
                 max_binding_bytes,
             },
+            speed: adapter.speed(),
             pipelines: Cache::new(PIPELINES_CACHED),
             params,
             pool: Pool::new(max_binding_bytes, memory_budget),
@@ -76,7 +82,12 @@ impl Gpu {
     }
 
     pub fn has_doubles(&self) -> bool {
-        self.capabilities.f64
+        self.capabilities.native_f64
+    }
+
+    /// A guess at the seconds that this many arithmetic ops on emulated doubles take.
+    pub fn emulation_seconds(&self, ops: f64) -> f64 {
+        ops * emit::EMULATED_OP as f64 / self.speed
     }
 
     pub fn max_bindings(&self) -> usize {
@@ -129,9 +140,8 @@ pub fn shader(kernel: &Kernel, gpu: Option<&Gpu>, language: Language) -> Result<
     if matches!(language, Language::Msl | Language::Hlsl) {
         // Where immediates go in those languages is settled by a pipeline layout, which this lacks.
         capabilities.immediate_bytes = 0;
-        if emit::uses_f64(kernel) {
-            bail!(Unsupported, "this kernel uses f64, which MSL and HLSL lack; cast to f32");
-        }
+        capabilities.native_f64 = false;
     }
-    translate::translate(emit::emit(kernel, &capabilities)?.source, language)
+    let source = emit::emit(kernel, &capabilities)?.source;
+    Module::new(&source, capabilities.emulates(kernel))?.translate(language)
 }

@@ -1,7 +1,8 @@
 //! Compiling kernels, through the pipeline cache.
 
+use super::Gpu;
 use super::emit::{self, Launch, Shader};
-use super::{Gpu, translate};
+use super::translate::Module;
 use crate::error::{Result, error};
 use crate::plan::Kernel;
 use crate::support::stats::COMPILES;
@@ -30,8 +31,8 @@ impl Gpu {
     }
 
     fn build(&self, kernel: &Kernel, shader: &Shader) -> Result<Pipeline> {
-        dump(&shader.source)?;
-        let module = translate::parse(&shader.source)?;
+        let module = Module::new(&shader.source, self.capabilities.emulates(kernel))?;
+        dump(&module)?;
         COMPILES.add(1);
 
         let launch = &shader.launch;
@@ -53,7 +54,7 @@ impl Gpu {
         let entries: Vec<_> = kinds.into_iter().zip(0..).map(entry).collect();
 
         self.faults.catch(|| {
-            let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+            let source = wgpu::ShaderSource::Naga(Cow::Owned(module.ir));
             // SAFETY: this is the engine's own shader. The IR checker has shown its loads to be in
             // bounds, the templates guard their stores and divisors, and all their loops end.
             let module = unsafe {
@@ -89,11 +90,12 @@ impl Gpu {
 }
 
 /// Writes the shader into the folder that `ANYGPU_DUMP_SHADERS` names, if it names one.
-fn dump(source: &str) -> Result<()> {
+fn dump(module: &Module) -> Result<()> {
     let Some(folder) = std::env::var_os("ANYGPU_DUMP_SHADERS").filter(|path| !path.is_empty())
     else {
         return Ok(());
     };
+    let source = module.wgsl()?;
     let mut hasher = DefaultHasher::new();
     source.hash(&mut hasher);
     let path = std::path::Path::new(&folder).join(format!("{:016x}.wgsl", hasher.finish()));

@@ -1,7 +1,7 @@
 //! Validation of WGSL, and its translation to the other shader languages, by naga.
 
 use crate::error::{Error, Result, bail, error};
-use naga::back::{hlsl, msl, spv};
+use naga::back::{hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use std::str::FromStr;
 
@@ -45,41 +45,64 @@ pub enum ShaderCode {
     Words(Vec<u32>),
 }
 
-pub fn parse(source: &str) -> Result<naga::Module> {
-    naga::front::wgsl::parse_str(source)
-        .map_err(|fault| error!(Internal, "a shader is not WGSL: {}", fault.emit_to_string(source)))
+/// A shader that naga has validated.
+pub struct Module<'a> {
+    pub ir: naga::Module,
+    info: ModuleInfo,
+    /// The WGSL that it came from, unless it has been lowered since.
+    source: Option<&'a str>,
 }
 
-fn validate(module: &naga::Module) -> Result<ModuleInfo> {
-    Validator::new(ValidationFlags::all(), Capabilities::all())
-        .validate(module)
-        .map_err(|fault| error!(Internal, "a shader is invalid: {fault:?}"))
+impl<'a> Module<'a> {
+    /// With `emulated`, its 64-bit types are lowered to pairs of words.
+    pub fn new(source: &'a str, emulated: bool) -> Result<Self> {
+        let ir = naga::front::wgsl::parse_str(source).map_err(|fault| {
+            error!(Internal, "a shader is not WGSL: {}", fault.emit_to_string(source))
+        })?;
+        let info =
+            Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&ir).map_err(
+                |fault| error!(Internal, "a shader is invalid: {}", fault.emit_to_string(source)),
+            )?;
+        if !emulated {
+            return Ok(Self { ir, info, source: Some(source) });
+        }
+        let (ir, info) = anygpu_shaders::emulate_64_bit(&ir, &info)
+            .map_err(|fault| error!(Unsupported, "{fault}"))?;
+        Ok(Self { ir, info, source: None })
+    }
+
+    pub fn wgsl(&self) -> Result<String> {
+        match self.source {
+            Some(source) => Ok(source.to_owned()),
+            None => wgsl::write_string(&self.ir, &self.info, wgsl::WriterFlags::empty())
+                .map_err(untranslatable),
+        }
+    }
+
+    pub fn translate(&self, language: Language) -> Result<ShaderCode> {
+        let Self { ir, info, .. } = self;
+        Ok(match language {
+            Language::Wgsl => ShaderCode::Text(self.wgsl()?),
+            Language::Spirv => {
+                let options = spv::Options { lang_version: (1, 3), ..Default::default() };
+                ShaderCode::Words(spv::write_vec(ir, info, &options, None).map_err(untranslatable)?)
+            }
+            Language::Msl => {
+                let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+                let written = msl::write_string(ir, info, &options, &Default::default());
+                ShaderCode::Text(written.map_err(untranslatable)?.0)
+            }
+            Language::Hlsl => {
+                let (mut text, options, pipeline) = <(String, _, _)>::default();
+                hlsl::Writer::new(&mut text, &options, &pipeline)
+                    .write(ir, info, None)
+                    .map_err(untranslatable)?;
+                ShaderCode::Text(text)
+            }
+        })
+    }
 }
 
-pub fn translate(source: String, language: Language) -> Result<ShaderCode> {
-    let module = parse(&source)?;
-    let info = validate(&module)?;
-    let failed = |fault: &dyn std::error::Error| {
-        error!(Internal, "a shader does not translate to {language:?}: {fault}")
-    };
-    Ok(match language {
-        Language::Wgsl => ShaderCode::Text(source),
-        Language::Spirv => {
-            let options = spv::Options { lang_version: (1, 3), ..Default::default() };
-            let words = spv::write_vec(&module, &info, &options, None);
-            ShaderCode::Words(words.map_err(|fault| failed(&fault))?)
-        }
-        Language::Msl => {
-            let options = msl::Options { lang_version: (2, 1), ..Default::default() };
-            let written = msl::write_string(&module, &info, &options, &Default::default());
-            ShaderCode::Text(written.map_err(|fault| failed(&fault))?.0)
-        }
-        Language::Hlsl => {
-            let (mut text, options, pipeline) = Default::default();
-            let mut writer: hlsl::Writer<&mut String> =
-                hlsl::Writer::new(&mut text, &options, &pipeline);
-            writer.write(&module, &info, None).map_err(|fault| failed(&fault))?;
-            ShaderCode::Text(text)
-        }
-    })
+fn untranslatable(fault: impl std::error::Error) -> Error {
+    error!(Internal, "a shader does not translate: {fault}")
 }

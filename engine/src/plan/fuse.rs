@@ -30,7 +30,7 @@ pub struct Region {
     pub inlined: Vec<(NodeId, Access)>,
     /// The reads from memory.
     pub loads: Vec<(NodeId, Access)>,
-    /// Values and run-time parameters, towards [`MAX_KERNEL_SIZE`].
+    /// Code and run-time parameters, towards [`MAX_KERNEL_SIZE`].
     pub size: usize,
     /// The nodes that it reads or may yet inline.
     bindings: Vec<NodeId>,
@@ -158,7 +158,7 @@ impl Fuser<'_> {
         for site in sites {
             let region = &mut self.regions[site.region];
             region.bindings.retain(|&bound| bound != id);
-            region.size = region.size + 1 - read_size(&site.access);
+            region.size = region.size + op_size(node) - read_size(&site.access);
             region.inlined.push((id, site.access.clone()));
         }
         reads.into_iter().for_each(|(input, site)| self.read(input, site));
@@ -168,7 +168,7 @@ impl Fuser<'_> {
     fn has_room(&self, region_id: usize, inlined: NodeId, reads: &[(NodeId, Site)]) -> bool {
         let region = &self.regions[region_id];
         let mut bindings = region.bindings.clone();
-        let mut size = region.size;
+        let mut size = region.size + op_size(&self.graph.nodes[inlined]);
         for (input, site) in reads.iter().filter(|(_, site)| site.region == region_id) {
             size += read_size(&site.access);
             if self.graph.nodes[*input].source != Source::Constant && !bindings.contains(input) {
@@ -183,7 +183,8 @@ impl Fuser<'_> {
     fn open_region(&mut self, root: NodeId, must_write: bool) {
         let region = self.regions.len();
         let (inlined, loads, bindings) = Default::default();
-        self.regions.push(Region { root, must_write, inlined, loads, size: 1, bindings });
+        let size = op_size(&self.graph.nodes[root]);
+        self.regions.push(Region { root, must_write, inlined, loads, size, bindings });
         let node = &self.graph.nodes[root];
         for (input, access) in &node.inputs {
             self.demands[*input].from_memory |=
@@ -208,6 +209,14 @@ impl Fuser<'_> {
         for site in sites {
             self.regions[site.region].loads.push((id, site.access));
         }
+    }
+}
+
+/// A driver inlines every `pow` that it is given, so a costly op counts for many.
+fn op_size(node: &GraphNode) -> usize {
+    match node.source {
+        Source::Computed(Primitive::Map(op)) => 1 + 3 * op.cost().saturating_sub(1),
+        _ => 1,
     }
 }
 

@@ -14,6 +14,10 @@ test_that("every operator gives base R's value and type for every pair of edge v
   }
 })
 
+test_that("powers have base R's signs of zero", {
+  expect_as_base(function(x, y) 1 / x^y, c(-Inf, -Inf, -0, -0, -1e-200), c(-1, 3, 3, -1, 3))
+})
+
 test_that("a plain scalar on either side follows its partner", {
   for (op in operators) {
     for (x in edge_values) {

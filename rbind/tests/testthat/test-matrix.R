@@ -53,6 +53,15 @@ test_that("the masks leave plain values to base R", {
   expect_identical(apply(x, 1, function(row, k) row * k, k = 2), base::apply(x, 1, `*`, 2))
 })
 
+test_that("the masks leave S4 objects to the generics that they hide", {
+  code <- c(
+    "detach(package:anygpu); library(Matrix); library(anygpu, warn.conflicts = FALSE)",
+    "s <- Matrix(c(1, 0, 0, 2, 3, 0), 3, sparse = TRUE)",
+    "cat(rowSums(s), crossprod(s)[1, 2], is_gpu(crossprod(gpu(diag(2)))))"
+  )
+  expect_identical(run_script(code), "3 3 0 2 TRUE")
+})
+
 test_that("other packages' products reach the device where R allows it", {
   x <- gpu(matrix(1:4, 2))
   product <- base::`%*%`(x, x)

@@ -24,6 +24,14 @@ test_that("summaries of nothing, and other corners, are base R's", {
   expect_as_base(mean, c(1, 2, 3, 100), trim = 0.25, on = 1, on_device = FALSE)
 })
 
+test_that("the mean of a constant is that constant", {
+  for (n in c(3, 1001)) {
+    expect_as_base(mean, rep(0.1, n))
+    expect_as_base(colMeans, matrix(c(NA, rep(0.7, n)), ncol = 1), na.rm = TRUE, on = 1)
+  }
+  expect_as_base(mean, c(1e308, 1e308))
+})
+
 test_that("NA wins over NaN in min and max", {
   for (x in list(c(NA, NaN, 1), c(NaN, NA, 1), c(1, NaN))) {
     expect_identical(is.nan(as_r(range(gpu(x)))), is.nan(range(x)))

@@ -80,11 +80,14 @@ test_that("every other function gets the values", {
     function(x) sweep(x, 2, colMeans(x)), function(x) `[<-`(x, x < 2, 0), function(x) rep(x, 2),
     function(x) coef(lm(x[, 1] ~ x[, 3])), function(x) data.frame(a = as.vector(x)),
     function(x) if (max(x) > 2) "large", function(x) all.equal(x, x + 0), function(x) table(x),
+    function(x) log(x, base = 2), function(x) solve(x, b = 1:3), function(x) subset(x, select = -B),
+    function(x) apply(x, 1, function(row, b, f) b(f(row)), b = sum, f = sin),
     function(x) as.data.frame(rowSums(x)), function(x) eigen(x), function(x) qr.solve(x)
   )
   for (f in functions) {
     expect_equal(as_r(f(gpu(x))), f(x), tolerance = 1e-14, label = deparse1(f))
   }
+  expect_identical(dtype(cumsum(gpu(x)) * gpu(1, "f32")), "f64")
   expect_equal(counted("fallbacks", sin(gpu(x))), 1)
   expect_equal(counted("fallbacks", gpu(x)[2]), 1)
   expect_equal(counted("fallbacks", if (sum(gpu(x)) > 0) as_r(gpu(x))), 0)

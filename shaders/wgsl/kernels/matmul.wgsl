@@ -62,9 +62,8 @@ fn fetch_right(copy: Copy, k: u32) -> Vector {
 }
 
 fn first_stage(group: u32, thread: u32) {
-    let tiles = params.groups / params.splits;
-    let split = group / tiles;
-    let tile = group % tiles;
+    let split = group / params.tiles;
+    let tile = group % params.tiles;
     let first_column = tile % params.column_tiles * RIGHT_SPAN * WIDTH;
     let first_row = tile / params.column_tiles % params.row_tiles * LEFT_SPAN * WIDTH;
     let batch = tile / params.column_tiles / params.row_tiles;

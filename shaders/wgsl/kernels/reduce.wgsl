@@ -1,7 +1,9 @@
 //@ A team of threads works on each output. Neighbouring threads, and the lanes of a vector load,
-//@ follow whichever index is contiguous in memory: one of ALONG_REDUCED and ALONG_KEPT is 1.
+//@ follow whichever index is contiguous in memory: ALONG_REDUCED or ALONG_KEPT.
 //@
 //@ The engine supplies `terms(i, j)`, the fused expression for LANES neighbours along that index.
+//@ Where doubles are emulated an op is long, and copies of it slow the compiler. There `terms` has
+//@ one lane, and ONE_BY_ONE adds the same terms in the same order. Exactly one of the three is 1.
 //@ for only < ALONG_REDUCED
 fn first_stage(group: u32, thread: u32) {
     let split = group % params.splits;
@@ -57,6 +59,32 @@ fn first_stage(group: u32, thread: u32) {
         let total = team_total(totals[lane], thread, member, teams);
         if member == 0u && first + lane < params.len {
             deliver(first + lane, split, total);
+        }
+        workgroupBarrier();
+    }
+}
+//@ end
+//@ for only < ONE_BY_ONE
+fn first_stage(group: u32, thread: u32) {
+    const along_reduced = {{CONTIGUOUS_IS_REDUCED}};
+    const run = select(1u, {{LANES}}u, along_reduced);
+    const outputs = {{LANES}}u / run;
+    let teams = THREADS / params.team;
+    let split = group % params.splits;
+    let member = select(thread / teams, thread % params.team, along_reduced);
+    let slot = (group / params.splits) * teams + select(thread % teams, thread / params.team, along_reduced);
+    // The zero keeps the loop from being unrolled.
+    for (var lane = 0u; lane < outputs + params.zero; lane++) {
+        let output = slot * outputs + lane;
+        var total = nothing();
+        var j = (split * params.team + member) * run;
+        while output < params.len && j < params.reduced {
+            total = combine(total, terms(output, j));
+            j += select(1u, (params.splits * params.team - 1u) * run + 1u, j % run == run - 1u);
+        }
+        total = team_total(total, thread, member, select(teams, 1u, along_reduced));
+        if member == 0u && output < params.len {
+            deliver(output, split, total);
         }
         workgroupBarrier();
     }

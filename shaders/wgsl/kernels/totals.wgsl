@@ -53,8 +53,8 @@ fn main(
     @builtin(num_workgroups) grid: vec3<u32>,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let group = id.y * grid.x + id.x;
-    if group >= params.groups {
+    let group = params.first_group + id.y * grid.x + id.x;
+    if group >= params.end_group {
         return;
     }
     if params.stage == 0u {

@@ -1,6 +1,26 @@
 // exp and log. WGSL has neither for f64, and its f32 ones lose accuracy on large arguments and
 // near 1.
 
+// Series are loops. A compiler unrolls them where an fma is one instruction, and where it is
+// emulated they keep the shader short enough to compile quickly.
+fn exp_series_T(r: T) -> T {
+    var sum = EXP_SERIES_T[0];
+    for (var n = 1; n < EXP_TERMS_T; n++) { sum = fma(sum, r, EXP_SERIES_T[n]); }
+    return sum;
+}
+
+fn atanh_series_T(z: T) -> T {
+    var sum = ATANH_SERIES_T[0];
+    for (var n = 1; n < ATANH_TERMS_T; n++) { sum = fma(sum, z, ATANH_SERIES_T[n]); }
+    return sum;
+}
+
+// As `scaled_T`, for x near 1. Short of the ends of the range it only changes the exponent's bits.
+fn raised_T(x: T, n: i32) -> T {
+    if abs(n) >= BIAS_T - 2 { return scaled_T(x, n); }
+    return bitcast<T>(bits_T(x) + (Bits_T(bitcast<u32>(n)) << FRACTION_BITS_T));
+}
+
 // The whole number nearest to x / log(2), as a float and as an integer.
 struct Halvings_T { count: T, exponent: i32 }
 
@@ -17,7 +37,7 @@ fn exp_T(x: T) -> T {
     let n = halvings_T(bounded);
     let r = rounded_T(fma(n.count, -LN2_LOW_T, rounded_T(fma(n.count, -LN2_HIGH_T, bounded))));
     let excess = rounded_T(fma(r * r, exp_series_T(r), r));
-    return select(scaled_T(add_T(1.0, excess), n.exponent), x, is_nan_T(x));
+    return select(raised_T(add_T(1.0, excess), n.exponent), x, is_nan_T(x));
 }
 
 // As `parts_T`, with the significand in [sqrt(1/2), sqrt(2)), so that its log is small.

@@ -21,24 +21,14 @@ const LN2_LOW_f32: f32 = 1.4286068203094173e-6;
 // What 2/3 loses when it is rounded.
 const TWO_THIRDS_LOW_f32: f32 = -1.9868214925130207e-8;
 
-// (exp(r) - 1 - r) / r^2 for |r| <= log(2) / 2, by Taylor's series.
-fn exp_series_f32(r: f32) -> f32 {
-    var sum: f32 = 1.0 / 40320.0;
-    sum = fma(sum, r, 1.0 / 5040.0);
-    sum = fma(sum, r, 1.0 / 720.0);
-    sum = fma(sum, r, 1.0 / 120.0);
-    sum = fma(sum, r, 1.0 / 24.0);
-    sum = fma(sum, r, 1.0 / 6.0);
-    return fma(sum, r, 0.5);
-}
+// (exp(r) - 1 - r) / r^2 for |r| <= log(2) / 2, from the highest power down.
+const EXP_TERMS_f32 = 7;
+const EXP_SERIES_f32 = array<f32, EXP_TERMS_f32>(
+    1.0 / 40320.0, 1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 1.0 / 2.0);
 
-// (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 for z = s^2 <= 0.03, by Taylor's series.
-fn atanh_series_f32(z: f32) -> f32 {
-    var sum: f32 = 2.0 / 13.0;
-    sum = fma(sum, z, 2.0 / 11.0);
-    sum = fma(sum, z, 2.0 / 9.0);
-    sum = fma(sum, z, 2.0 / 7.0);
-    return fma(sum, z, 2.0 / 5.0);
-}
+// (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 in powers of z = s^2 <= 0.03.
+const ATANH_TERMS_f32 = 5;
+const ATANH_SERIES_f32 = array<f32, ATANH_TERMS_f32>(
+    2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0);
 
 fn f64_to_f32(x: f64) -> f32 { return rounded_f32(f32(x)); }

@@ -15,34 +15,17 @@ const LN2_HIGH_f64: f64 = 0.6931471803691238;
 const LN2_LOW_f64: f64 = 1.9082149292705877e-10;
 const TWO_THIRDS_LOW_f64: f64 = 3.700743415417188e-17;
 
-fn exp_series_f64(r: f64) -> f64 {
-    var sum: f64 = 1.0 / 6227020800.0;
-    sum = fma(sum, r, 1.0 / 479001600.0);
-    sum = fma(sum, r, 1.0 / 39916800.0);
-    sum = fma(sum, r, 1.0 / 3628800.0);
-    sum = fma(sum, r, 1.0 / 362880.0);
-    sum = fma(sum, r, 1.0 / 40320.0);
-    sum = fma(sum, r, 1.0 / 5040.0);
-    sum = fma(sum, r, 1.0 / 720.0);
-    sum = fma(sum, r, 1.0 / 120.0);
-    sum = fma(sum, r, 1.0 / 24.0);
-    sum = fma(sum, r, 1.0 / 6.0);
-    return fma(sum, r, 0.5);
-}
+// Fitted at the Chebyshev nodes, which takes two terms fewer than Taylor's series.
+const EXP_TERMS_f64 = 10;
+const EXP_SERIES_f64 = array<f64, EXP_TERMS_f64>(
+    2.510038319586702e-08, 2.7620085455018414e-07, 2.7557268464831627e-06, 2.4801521302241082e-05,
+    0.00019841269863050506, 0.001388888891720967, 0.008333333333330063, 0.041666666666624136,
+    0.16666666666666669, 0.5000000000000001);
 
-fn atanh_series_f64(z: f64) -> f64 {
-    var sum: f64 = 2.0 / 25.0;
-    sum = fma(sum, z, 2.0 / 23.0);
-    sum = fma(sum, z, 2.0 / 21.0);
-    sum = fma(sum, z, 2.0 / 19.0);
-    sum = fma(sum, z, 2.0 / 17.0);
-    sum = fma(sum, z, 2.0 / 15.0);
-    sum = fma(sum, z, 2.0 / 13.0);
-    sum = fma(sum, z, 2.0 / 11.0);
-    sum = fma(sum, z, 2.0 / 9.0);
-    sum = fma(sum, z, 2.0 / 7.0);
-    return fma(sum, z, 2.0 / 5.0);
-}
+const ATANH_TERMS_f64 = 11;
+const ATANH_SERIES_f64 = array<f64, ATANH_TERMS_f64>(
+    2.0 / 25.0, 2.0 / 23.0, 2.0 / 21.0, 2.0 / 19.0, 2.0 / 17.0, 2.0 / 15.0,
+    2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0);
 
 fn f32_to_f64(x: f32) -> f64 { return rounded_f64(f64(x)); }
 

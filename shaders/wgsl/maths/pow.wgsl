@@ -4,24 +4,24 @@
 // The number high + low.
 struct Pair_T { high: T, low: T }
 
-// Knuth's error-free sum.
+// Dekker's error-free sum.
 fn exact_sum_T(a: T, b: T) -> Pair_T {
     let high = add_T(a, b);
-    let from_b = rounded_T(high - a);
-    return Pair_T(high, add_T(rounded_T(a - rounded_T(high - from_b)), rounded_T(b - from_b)));
+    let swap = magnitude_T(a) < magnitude_T(b);
+    return Pair_T(high, rounded_T(select(b, a, swap) - rounded_T(high - select(a, b, swap))));
 }
 
-// Dekker's error-free product.
+// Dekker's error-free product. Each product of two halves is exact, whether fma is fused or not.
 fn exact_product_T(a: T, b: T) -> Pair_T {
     let high = mul_T(a, b);
-    let a_upper = upper_half_T(a);
-    let b_upper = upper_half_T(b);
-    let a_lower = rounded_T(a - a_upper);
-    let b_lower = rounded_T(b - b_upper);
-    var low = rounded_T(a_upper * b_upper - high);
-    low = add_T(low, a_upper * b_lower);
-    low = add_T(low, a_lower * b_upper);
-    return Pair_T(high, add_T(low, a_lower * b_lower));
+    let a_lower = rounded_T(a - upper_half_T(a));
+    let b_lower = rounded_T(b - upper_half_T(b));
+    var low = neg_T(high);
+    for (var n = 0; n < 4; n++) {
+        let a_half = select(upper_half_T(a), a_lower, n >= 2);
+        low = rounded_T(fma(a_half, select(upper_half_T(b), b_lower, (n & 1) == 1), low));
+    }
+    return Pair_T(high, low);
 }
 
 fn pair_sum_T(a: Pair_T, b: Pair_T) -> Pair_T {
@@ -62,7 +62,7 @@ fn pair_exp_T(x: Pair_T) -> T {
     let head = exact_sum_T(rounded_T(1.0), r.high);
     let small = rounded_T(fma(r.low, head.high, head.low));
     let tail = rounded_T(fma(r.high * r.high, exp_series_T(r.high), small));
-    return scaled_T(add_T(head.high, tail), n.exponent);
+    return raised_T(add_T(head.high, tail), n.exponent);
 }
 
 // With the special cases of C's pow.

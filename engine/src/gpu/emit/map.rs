@@ -13,7 +13,9 @@ const VECTOR_BYTES: usize = 16;
 pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
     let dtypes = || kernel.outputs.iter().map(|output| kernel.body[output.value].dtype);
     let moved = dtypes().chain(kernel.inputs.iter().map(|(dtype, _)| *dtype));
-    let lanes = VECTOR_BYTES / moved.map(|dtype| dtype.width()).fold(4, usize::max);
+    let widest = moved.map(|dtype| dtype.width()).fold(4, usize::max);
+    // An emulated kernel is bound by arithmetic, and each lane would be one more copy to compile.
+    let lanes = if capabilities.emulates(kernel) { 1 } else { VECTOR_BYTES / widest };
 
     let mut writer = Writer::new(kernel);
     writer.output_lanes = lanes;
@@ -27,9 +29,12 @@ pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
         takes_totals: false,
     });
 
-    push_line!(writer.text, "fn store(i: u32, values: array<Outputs, {lanes}>) {{");
+    let parameter =
+        if lanes == 1 { "Outputs".to_owned() } else { format!("array<Outputs, {lanes}>") };
+    let lane = |lane| if lanes == 1 { "values".to_owned() } else { format!("values[{lane}]") };
+    push_line!(writer.text, "fn store(i: u32, values: {parameter}) {{");
     for (n, dtype) in dtypes().enumerate() {
-        let values = (0..lanes).map(|lane| to_storage(dtype, format!("values[{lane}].r{n}")));
+        let values = (0..lanes).map(|k| to_storage(dtype, format!("{}.r{n}", lane(k))));
         let (vector, values) = (storage_type(dtype, lanes), comma_separated(values));
         push_line!(writer.text, "    out{n}[i / {lanes}u] = {vector}({values});");
     }

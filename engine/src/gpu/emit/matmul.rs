@@ -89,6 +89,7 @@ pub fn emit(
         ("rows", shape.rows),
         ("columns", shape.columns),
         ("depth", shape.depth),
+        ("tiles", tiles),
         ("row_tiles", row_tiles),
         ("column_tiles", column_tiles),
         ("split_depth", split_depth),

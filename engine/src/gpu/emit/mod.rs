@@ -9,7 +9,10 @@ mod map;
 mod matmul;
 mod reduce;
 mod totals;
+mod work;
 mod writer;
+
+pub use work::EMULATED_OP;
 
 use crate::error::{Result, bail};
 use crate::graph::{DType, Scalar};
@@ -21,7 +24,9 @@ pub const MAX_INDEX: usize = 1 << 31;
 /// What emission needs to know about a device.
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
-    pub f64: bool,
+    pub native_f64: bool,
+    /// The simple instructions that one dispatch, or one submit, may hold.
+    pub max_work: usize,
     pub workgroup_bytes: usize,
     /// Parameters up to this size travel in the command stream and need no buffer.
     pub immediate_bytes: usize,
@@ -31,11 +36,16 @@ pub struct Capabilities {
 impl Capabilities {
     /// Any GPU with doubles: for showing the shaders of arrays that are on the CPU.
     pub const PORTABLE: Self = Self {
-        f64: true,
+        native_f64: true,
+        max_work: usize::MAX,
         workgroup_bytes: 16 << 10,
         immediate_bytes: 0,
         max_binding_bytes: 128 << 20,
     };
+
+    pub fn emulates(&self, kernel: &Kernel) -> bool {
+        !self.native_f64 && uses_f64(kernel)
+    }
 }
 
 pub struct Shader {
@@ -53,6 +63,8 @@ pub struct Launch {
 
 pub struct Dispatch {
     pub groups: usize,
+    /// Towards [`Capabilities::max_work`].
+    pub work: usize,
     pub params: Vec<Param>,
 }
 
@@ -94,6 +106,6 @@ pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Result<Shader> {
     }
 }
 
-pub fn uses_f64(kernel: &Kernel) -> bool {
+fn uses_f64(kernel: &Kernel) -> bool {
     kernel.values().any(|value| value.dtype == DType::F64)
 }

@@ -27,6 +27,7 @@ pub fn emit(
     totals: &[Total],
 ) -> Shader {
     let along_reduced = shape.contiguous == Contiguous::Reduced;
+    let one_by_one = capabilities.emulates(kernel);
     let mut writer = Writer::new(kernel);
     writer.word("reduced", shape.reduced);
     writer.declare_function(&Function {
@@ -35,7 +36,7 @@ pub fn emit(
         returns: ("Totals", totals.iter().map(|total| total.term).collect()),
         indices: 2,
         lanes: Lanes {
-            count: LANES,
+            count: if one_by_one { 1 } else { LANES },
             index: shape.contiguous as u8,
             extent: if along_reduced { "reduced" } else { "len" },
         },
@@ -43,8 +44,10 @@ pub fn emit(
     });
     writer.text += &anygpu_shaders::REDUCE.fill(&[
         ("LANES", &LANES),
-        ("ALONG_REDUCED", &u8::from(along_reduced)),
-        ("ALONG_KEPT", &u8::from(!along_reduced)),
+        ("ALONG_REDUCED", &u8::from(along_reduced && !one_by_one)),
+        ("ALONG_KEPT", &u8::from(!along_reduced && !one_by_one)),
+        ("ONE_BY_ONE", &u8::from(one_by_one)),
+        ("CONTIGUOUS_IS_REDUCED", &along_reduced),
     ]);
     writer.text += "\n";
     let ops: Vec<_> = totals.iter().map(|total| total.op).collect();

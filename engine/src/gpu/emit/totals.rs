@@ -33,7 +33,7 @@ pub fn finish(
     writer.text += &anygpu_shaders::TOTALS.fill(&[("THREADS", &division.threads)]);
 
     let Division { threads, groups, splits, team } = *division;
-    for (name, value) in [("stage", 0), ("groups", groups), ("splits", splits), ("team", team)] {
+    for (name, value) in [("stage", 0), ("splits", splits), ("team", team)] {
         writer.word(name, value);
     }
     let len = writer.kernel.len;
@@ -42,7 +42,7 @@ pub fn finish(
     if splits > 1 {
         let team = splits.div_ceil(4).next_power_of_two().min(threads);
         let groups = len.div_ceil(threads / team);
-        let overrides = vec![("stage", 1), ("groups", groups), ("team", team)];
+        let overrides = vec![("stage", 1), ("team", team)];
         stages.push(Stage { groups, overrides });
         let widest = dtypes.iter().map(|dtype| dtype.width()).fold(0, usize::max);
         partial_bytes = splits * len * widest * dtypes.len();

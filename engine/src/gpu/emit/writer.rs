@@ -1,8 +1,9 @@
 //! Collects a shader's text, bindings and parameters.
 
-use super::{Capabilities, Dispatch, Launch, Param, Shader, uses_f64};
+use super::{Capabilities, Dispatch, Launch, Param, Shader, uses_f64, work};
 use crate::graph::DType;
 use crate::plan::Kernel;
+use std::ops::Range;
 
 /// `push_line!(text, "...")` appends a formatted line to a `String`.
 macro_rules! push_line {
@@ -37,7 +38,7 @@ pub fn comma_separated(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
 }
 
-/// The workgroups of one dispatch, and the parameters in which it differs from the others.
+/// The workgroups of one stage, and the parameters in which it differs from the others.
 pub struct Stage {
     pub groups: usize,
     pub overrides: Vec<(&'static str, usize)>,
@@ -54,6 +55,8 @@ impl<'a> Writer<'a> {
         };
         writer.word("zero", 0);
         writer.word("len", kernel.len);
+        writer.word("first_group", 0);
+        writer.word("end_group", 0);
         writer
     }
 
@@ -105,7 +108,15 @@ impl<'a> Writer<'a> {
         }
         source.extend(["\n", &self.text]);
 
-        let dispatches = stages.iter().map(|stage| self.dispatch(stage)).collect();
+        // Nearly all the work is in the first stage.
+        let work = work::estimate(self.kernel, capabilities);
+        let (first, groups) = (&stages[0], stages[0].groups);
+        let part = groups.div_ceil(work.div_ceil(capabilities.max_work).max(1));
+        let parts = (0..groups)
+            .step_by(part)
+            .map(|start| self.dispatch(first, start..groups.min(start + part), work / groups));
+        let later = stages[1..].iter().map(|stage| self.dispatch(stage, 0..stage.groups, 0));
+        let dispatches = parts.chain(later).collect();
         let launch = Launch { dispatches, partial_bytes, immediate_params };
         Shader { source: anygpu_shaders::link(&source), launch }
     }
@@ -122,11 +133,14 @@ impl<'a> Writer<'a> {
         inputs.chain(outputs).collect()
     }
 
-    fn dispatch(&self, stage: &Stage) -> Dispatch {
+    fn dispatch(&self, stage: &Stage, groups: Range<usize>, work_of_group: usize) -> Dispatch {
+        let bounds = [("first_group", groups.start), ("end_group", groups.end)];
         let value = |(name, param): &(String, Param)| {
-            let replaced = stage.overrides.iter().find(|(overridden, _)| overridden == name);
+            let replaced =
+                stage.overrides.iter().chain(&bounds).find(|(overridden, _)| overridden == name);
             replaced.map_or(*param, |&(_, word)| Param::Word(word as u32))
         };
-        Dispatch { groups: stage.groups, params: self.params.iter().map(value).collect() }
+        let params = self.params.iter().map(value).collect();
+        Dispatch { groups: groups.len(), work: groups.len() * work_of_group, params }
     }
 }

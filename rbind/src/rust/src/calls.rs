@@ -5,23 +5,36 @@ use crate::handle::{resident, wrap};
 use crate::host;
 use crate::object::Object;
 use crate::operand::{Meeting, Operand};
+use crate::placement::Site;
 use crate::rules::{elementwise, reduce};
-use crate::session::{self, call};
+use crate::session::call;
 use crate::vector::{Kind, Vector};
 use anygpu::{Device, Result};
-use extendr_api::prelude::{Rinternals, Robj, extendr, extendr_module};
+use extendr_api::prelude::{List, Rinternals, Robj, extendr, extendr_module};
 
 #[extendr]
 fn place(x: Robj, dtype: Option<&str>, device: Option<&str>) -> Robj {
     call(|| {
         let x = Operand::new(&x)?;
         let kind = dtype.map_or(Ok(x.kind), Kind::named)?;
-        let device = match device {
-            None => x.home()?,
-            Some("default") => session::default_device()?,
-            Some(name) => Device::open(name)?,
+        let site = match device {
+            None => x.home_as(kind)?,
+            Some("default") => Site::default_for(kind)?,
+            Some(name) => Site::named(Device::open(name)?),
         };
-        wrap(x.on(device, kind)?, x.has_dim)
+        wrap(x.on(site.device, kind)?, site, x.has_dim)
+    })
+}
+
+/// Puts `x`, which base R computed from `operands`, where an op on the device would have left it.
+#[extendr]
+fn place_among(x: Robj, operands: List) -> Robj {
+    call(|| {
+        let (x, objects) = (Operand::new(&x)?, operands.values().collect::<Vec<_>>());
+        let operands =
+            objects.iter().filter_map(Object::of).map(Operand::of).collect::<Result<Vec<_>>>()?;
+        let meeting = Meeting::of("a base R function", &operands.iter().collect::<Vec<_>>())?;
+        wrap(x.on(meeting.site.device, meeting.kind(&x))?, meeting.site, x.has_dim)
     })
 }
 
@@ -32,7 +45,7 @@ fn download(x: Robj, fresh: Robj) -> Robj {
         let (Some(x), Some(room)) = (Object::of(&x), Object::of(&fresh)) else {
             return Ok(().into());
         };
-        let Some(vector) = resident(&x)? else { return Ok(().into()) };
+        let Some((vector, _)) = resident(&x)? else { return Ok(().into()) };
         // SAFETY: R code made `fresh` for this call.
         host::download(&vector, unsafe { room.into_bytes() })?;
         Ok(fresh.clone())
@@ -43,9 +56,10 @@ fn apply_operator(op: &str, x: &Operand, y: &Operand) -> Result<Robj> {
     let meeting = Meeting::of(op, &[x, y])?;
     let kind = elementwise::working_kind(op, meeting.kind(x).max(meeting.kind(y)), meeting.float);
     let shaper = if y.has_dim && !x.has_dim || y.len > x.len { y } else { x };
-    let [a, b] = [x, y].map(|operand| operand.on(meeting.device, kind)?.recycled(&shaper.shape));
+    let [a, b] =
+        [x, y].map(|operand| operand.on(meeting.site.device, kind)?.recycled(&shaper.shape));
     let op = if op == "^" && y.is_plain_two() { "square" } else { op };
-    wrap(elementwise::binary(op, &a?, &b?)?, shaper.has_dim)
+    wrap(elementwise::binary(op, &a?, &b?)?, meeting.site, shaper.has_dim)
 }
 
 #[extendr]
@@ -73,7 +87,8 @@ fn bare_binary(op: &str, e1: Robj, e2: Robj) -> Robj {
 fn unary(op: &str, x: Robj) -> Robj {
     call(|| {
         let Some(x) = Object::of(&x).map(Operand::of).transpose()? else { return Ok(().into()) };
-        elementwise::unary(op, &x.alone()?)?.map_or(Ok(().into()), |result| wrap(result, x.has_dim))
+        elementwise::unary(op, &x.alone()?)?
+            .map_or(Ok(().into()), |result| wrap(result, x.home()?, x.has_dim))
     })
 }
 
@@ -82,11 +97,11 @@ fn ifelse(test: Robj, yes: Robj, no: Robj) -> Robj {
     call(|| {
         let (test, yes, no) = (Operand::new(&test)?, Operand::new(&yes)?, Operand::new(&no)?);
         let meeting = Meeting::of("ifelse", &[&test, &yes, &no])?;
-        let flags = test.on(meeting.device, Kind::Logical)?;
+        let flags = test.on(meeting.site.device, Kind::Logical)?;
         let kind = elementwise::ifelse_kind(&flags, meeting.kind(&yes), meeting.kind(&no))?;
         let [yes, no] =
-            [yes, no].map(|branch| branch.on(meeting.device, kind)?.recycled(&test.shape));
-        wrap(elementwise::ifelse(&flags, &yes?, &no?)?, test.has_dim)
+            [yes, no].map(|branch| branch.on(meeting.site.device, kind)?.recycled(&test.shape));
+        wrap(elementwise::ifelse(&flags, &yes?, &no?)?, meeting.site, test.has_dim)
     })
 }
 
@@ -103,21 +118,23 @@ fn summarise(op: &str, x: Robj, margin: Robj, na_rm: Robj) -> Robj {
         let (Some(x), Some(na_rm)) = (Object::of(&x).filter(|x| x.len > 0), na_rm.as_bool()) else {
             return Ok(().into());
         };
-        let (x, margin) = (Operand::of(x)?.alone()?, margin.as_integer_slice().unwrap_or(&[]));
+        let x = Operand::of(x)?;
+        let (site, x, margin) = (x.home()?, x.alone()?, margin.as_integer_slice().unwrap_or(&[]));
         let rank = x.array.rank();
         let mut order = engine_axes(margin, rank);
         order.extend((0..rank).filter(|axis| !margin.contains(&((rank - axis) as i32))));
         let reduced: Vec<usize> = (margin.len()..rank).collect();
         let result = reduce::reduce(op, &x.with(x.array.permute(&order)?), &reduced, na_rm)?;
-        result.map_or(Ok(().into()), |result| wrap(result, margin.len() > 1))
+        result.map_or(Ok(().into()), |result| wrap(result, site, margin.len() > 1))
     })
 }
 
 #[extendr]
 fn permute(x: Robj, axes: &[i32]) -> Robj {
     call(|| {
-        let x = Operand::new(&x)?.alone()?;
-        wrap(x.with(x.array.permute(&engine_axes(axes, axes.len()))?), true)
+        let x = Operand::new(&x)?;
+        let (site, x) = (x.home()?, x.alone()?);
+        wrap(x.with(x.array.permute(&engine_axes(axes, axes.len()))?), site, true)
     })
 }
 
@@ -127,22 +144,23 @@ fn permute(x: Robj, axes: &[i32]) -> Robj {
 fn multiply(op: &str, x: Robj, y: Robj, rows: f64) -> Robj {
     call(|| {
         let (x, y) = (Operand::new(&x)?, Operand::new(&y)?);
-        let Meeting { device, float } = Meeting::of(op, &[&x, &y])?;
+        let Meeting { site, float } = Meeting::of(op, &[&x, &y])?;
         let (rows, depth) = (rows as usize, x.len / rows as usize);
         // To the engine each matrix is its transpose, so the factors change places.
         let factor = |operand: &Operand, transposed: bool, shape: [usize; 2]| {
-            let array = operand.on(device, float)?.array;
+            let array = operand.on(site.device, float)?.array;
             if transposed { array.transpose() } else { array }.reshape(&shape)
         };
         let left = factor(&x, op == "crossprod", [depth, rows])?;
         let right = factor(&y, op == "tcrossprod", [y.len / depth, depth])?;
-        wrap(Vector::new(right.matmul(&left)?, float), true)
+        wrap(Vector::new(right.matmul(&left)?, float), site, true)
     })
 }
 
 extendr_module! {
     mod calls;
     fn place;
+    fn place_among;
     fn download;
     fn binary;
     fn bare_binary;

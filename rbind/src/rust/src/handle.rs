@@ -1,6 +1,7 @@
 //! What an ALTREP vector points to. The other half is `altrep.c`.
 
 use crate::object::{self, Object};
+use crate::placement::Site;
 use crate::vector::{Kind, Vector};
 use crate::{host, session};
 use anygpu::{Error, ErrorKind, Result};
@@ -16,6 +17,8 @@ const ALWAYS_CHECKED: usize = 1 << 16;
 #[derive(Clone)]
 pub struct Handle {
     vector: Vector,
+    /// See [`Site::follows`].
+    follows: bool,
     /// While R may be writing to the host copy: that copy's hash when it last matched the device's.
     /// Mere readers ask for writable pointers too, and should not cause an upload.
     exposed: Option<u128>,
@@ -28,18 +31,18 @@ impl Handle {
 }
 
 /// A `gpu_array`. `has_dim` says whether the array's shape is to be its `dim`.
-pub fn wrap(vector: Vector, has_dim: bool) -> Result<Robj> {
+pub fn wrap(vector: Vector, site: Site, has_dim: bool) -> Result<Robj> {
     let extents = vector.array.shape().iter().rev().filter(|_| has_dim);
     let dim = (extents.map(|&extent| c_int::try_from(extent)).collect::<Result<Vec<_>, _>>())
         .map_err(|_| Error::new(ErrorKind::Shape, "an extent is too large for an R array"))?;
     let kind = vector.kind;
-    let handle = Box::into_raw(Box::new(Handle { vector, exposed: None }));
+    let handle = Box::into_raw(Box::new(Handle { vector, follows: site.follows, exposed: None }));
     // SAFETY: the kind and `dim` are the handle's own.
     Ok(unsafe { object::new_gpu_array(handle.cast(), kind, &dim) })
 }
 
 /// The device's copy of `x`, brought up to date, if it has one.
-pub fn resident(x: &Object) -> Result<Option<Vector>> {
+pub fn resident(x: &Object) -> Result<Option<(Vector, Site)>> {
     // SAFETY: the pointer is null or came from `wrap`, and lives as long as `x`. R has one thread,
     // and nothing below reaches this handle by another way.
     let Some(handle) = (unsafe { x.handle.cast::<Handle>().as_mut() }) else {
@@ -56,7 +59,8 @@ pub fn resident(x: &Object) -> Result<Option<Vector>> {
         }
         handle.exposed = (x.len <= ALWAYS_CHECKED).then_some(hash);
     }
-    Ok(Some(handle.vector.clone()))
+    let site = Site { device: handle.vector.array.device(), follows: handle.follows };
+    Ok(Some((handle.vector.clone(), site)))
 }
 
 #[unsafe(no_mangle)]

@@ -2,6 +2,7 @@
 
 use crate::object::Object;
 use crate::operand::Operand;
+use crate::placement;
 use crate::session::{self, call};
 use anygpu::{Array, Device, Result, ShaderCode};
 use extendr_api::prelude::{Conversions, List, Raw, Robj, extendr, extendr_module};
@@ -33,13 +34,13 @@ fn dtype_of(x: Robj) -> Robj {
 
 #[extendr]
 fn device_of(x: Robj) -> Robj {
-    call(|| Ok(Operand::new(&x)?.home()?.name().into()))
+    call(|| Ok(Operand::new(&x)?.home()?.device.name().into()))
 }
 
 #[extendr]
 fn devices() -> Robj {
     call(|| {
-        let (devices, default) = (Device::list()?, session::default_device()?);
+        let (devices, default) = (Device::list()?, placement::default_device()?);
         let columns = [
             ("device", column(&devices, |info| info.name.clone())),
             ("description", column(&devices, |info| info.description.clone())),
@@ -47,7 +48,9 @@ fn devices() -> Robj {
             ("software", column(&devices, |info| info.software)),
             (
                 "doubles",
-                column(&devices, |info| if info.native_f64 { "native" } else { "none" }.to_owned()),
+                column(&devices, |info| {
+                    if info.native_f64 { "native" } else { "emulated" }.to_owned()
+                }),
             ),
             ("default", column(&devices, |info| info.name == default.name())),
         ];
@@ -56,11 +59,13 @@ fn devices() -> Robj {
 }
 
 #[extendr]
-fn set_device(name: &str) -> Robj {
-    call(|| {
-        let earlier = session::set_default_device(Device::open(name)?);
-        Ok(earlier.map_or("default", |device| device.name()).into())
-    })
+fn set_device(name: &str, named: bool) -> Robj {
+    call(|| Ok(placement::set_default(name, named)?.into()))
+}
+
+#[extendr]
+fn set_cache_folder(folder: &str) {
+    placement::set_cache_folder(folder);
 }
 
 #[extendr]
@@ -129,6 +134,7 @@ extendr_module! {
     fn device_of;
     fn devices;
     fn set_device;
+    fn set_cache_folder;
     fn evaluate;
     fn explain;
     fn shaders;

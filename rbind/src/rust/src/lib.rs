@@ -7,6 +7,7 @@ mod host;
 mod inspect;
 mod object;
 mod operand;
+mod placement;
 mod rules;
 mod session;
 mod vector;

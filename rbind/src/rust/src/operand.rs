@@ -1,14 +1,17 @@
 //! The arguments of a call: arrays that are on a device, and plain values that follow them there.
 
+use crate::handle;
 use crate::object::{Object, Values};
+use crate::placement::Site;
 use crate::vector::{Kind, Vector};
-use crate::{handle, session};
 use anygpu::{Device, Error, ErrorKind, Result};
 use extendr_api::Robj;
 
 pub struct Operand<'a> {
     pub object: Object<'a>,
     resident: Option<Vector>,
+    /// `None` for a value that may go anywhere.
+    site: Option<Site>,
     pub kind: Kind,
     /// From the attributes, which R may have changed since the array was made.
     pub shape: Vec<usize>,
@@ -25,7 +28,8 @@ impl<'a> Operand<'a> {
     }
 
     pub fn of(object: Object<'a>) -> Result<Self> {
-        let resident = handle::resident(&object)?;
+        let (resident, site) = handle::resident(&object)?.unzip();
+        let site = site.filter(|_| object.has_class);
         let kind = match &resident {
             Some(vector) => vector.kind,
             None if object.has_class && object.claims_singles && object.values()?.fit_singles() => {
@@ -38,32 +42,31 @@ impl<'a> Operand<'a> {
             true => object.dim.iter().rev().map(|&extent| extent as usize).collect(),
             false => vec![len],
         };
-        Ok(Self { object, resident, kind, shape, has_dim, len })
-    }
-
-    /// `None` for a value that may go anywhere.
-    fn device(&self) -> Option<Device> {
-        self.resident.as_ref().filter(|_| self.object.has_class).map(|vector| vector.array.device())
+        Ok(Self { object, resident, site, kind, shape, has_dim, len })
     }
 
     pub fn on(&self, device: Device, kind: Kind) -> Result<Vector> {
         let Some(vector) = &self.resident else {
             return self.object.values()?.upload(kind, &self.shape, device);
         };
-        // The conversion happens on whichever side can hold both types.
-        let vector = vector.with(vector.array.reshape(&self.shape)?);
-        let vector = if device.supports(vector.kind.dtype()) { vector } else { vector.to(kind)? };
-        vector.with(vector.array.to_device(device)?).to(kind)
+        vector.with(vector.array.reshape(&self.shape)?.to_device(device)?).to(kind)
     }
 
-    /// Where it is, or else the default device.
-    pub fn home(&self) -> Result<Device> {
-        self.device().map_or_else(session::default_device, Ok)
+    /// Where it is, or else where such values go.
+    pub fn home(&self) -> Result<Site> {
+        self.site.map_or_else(|| Site::default_for(self.kind), Ok)
+    }
+
+    /// Where it belongs once it is of this kind.
+    pub fn home_as(&self, kind: Kind) -> Result<Site> {
+        let stays =
+            |site: &Site| !site.follows || (kind == Kind::Single) == (self.kind == Kind::Single);
+        self.site.filter(stays).map_or_else(|| Site::default_for(kind), Ok)
     }
 
     /// At home, in its own kind.
     pub fn alone(&self) -> Result<Vector> {
-        self.on(self.home()?, self.kind)
+        self.on(self.home()?.device, self.kind)
     }
 
     /// Whether it is the literal in `x^2`.
@@ -78,24 +81,36 @@ impl<'a> Operand<'a> {
 
 /// Where the operands of one call meet.
 pub struct Meeting {
-    pub device: Device,
+    pub site: Site,
     /// Plain doubles, and integers, take the float kind of the `gpu_array`s among them.
     pub float: Kind,
 }
 
 impl Meeting {
     pub fn of(op: &str, operands: &[&Operand]) -> Result<Self> {
-        let mut devices = operands.iter().filter_map(|operand| operand.device());
-        let device = devices.next().map_or_else(session::default_device, Ok)?;
-        if let Some(other) = devices.find(|&other| other != device) {
-            let message = format!(
-                "`{op}`: the arrays are on two devices, {device} and {other}; move one with gpu(x, device = )"
-            );
-            return Err(Error::new(ErrorKind::Device, message));
-        }
         let floats =
             operands.iter().filter(|operand| operand.object.has_class && operand.kind.is_float());
-        Ok(Self { device, float: floats.map(|operand| operand.kind).max().unwrap_or(Kind::Double) })
+        let float = floats.map(|operand| operand.kind).max().unwrap_or(Kind::Double);
+
+        // Arrays that the user placed decide. Failing those, the others do, if they agree.
+        let sites = || operands.iter().filter_map(|operand| operand.site);
+        let follows = sites().all(|site| site.follows);
+        let mut deciding = sites().filter(|site| site.follows == follows);
+        let first = deciding.next();
+        let site = match (
+            first,
+            deciding.find(|other| first.is_some_and(|site| site.device != other.device)),
+        ) {
+            (Some(site), None) => site,
+            (Some(Site { device, follows: false }), Some(Site { device: other, .. })) => {
+                let message = format!(
+                    "`{op}`: the arrays are on two devices, {device} and {other}; move one with gpu(x, device = )"
+                );
+                return Err(Error::new(ErrorKind::Device, message));
+            }
+            _ => Site::default_for(float)?,
+        };
+        Ok(Self { site, float })
     }
 
     /// The kind that an operand counts as here.

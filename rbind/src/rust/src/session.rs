@@ -2,28 +2,15 @@
 
 use crate::collector;
 use crate::object::anygpu_fork_depth;
-use anygpu::{Device, Error, ErrorKind, Result};
+use anygpu::{Error, ErrorKind, Result};
 use extendr_api::prelude::{Attributes, Robj};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 thread_local! {
-    static DEVICE: Cell<Option<Device>> = const { Cell::new(None) };
     static FALLBACKS: Cell<u64> = const { Cell::new(0) };
     /// The fork depth of the process that first used the engine.
     static OWNER: Cell<Option<i32>> = const { Cell::new(None) };
-}
-
-/// Where `gpu()` puts arrays when it is not told.
-pub fn default_device() -> Result<Device> {
-    let device = DEVICE.get().map_or_else(|| Device::open("default"), Ok)?;
-    DEVICE.set(Some(device));
-    Ok(device)
-}
-
-/// Returns the earlier default, if one had been opened.
-pub fn set_default_device(device: Device) -> Option<Device> {
-    DEVICE.replace(Some(device))
 }
 
 pub fn count_fallback() {

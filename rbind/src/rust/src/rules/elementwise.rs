@@ -49,10 +49,11 @@ fn float_arithmetic(op: &str, a: &Array, b: &Array) -> Result<Array> {
         "%%" => a % b,
         "%/%" => a.floor_div(b),
         "^" => {
-            // Unlike C, R ignores the sign of a zero base, and takes a negative base, even an
-            // infinite one, only to finite whole powers. The latter test is false for NaN.
+            // Unlike C, R takes a negative base, even an infinite one, only to finite whole powers,
+            // and drops the sign where zero is the base or an infinite base gives zero.
             let undefined = (a.lt(0)? & (b.floor()?.lt(b)? | b.abs()?.eq(f64::INFINITY)?))?;
-            undefined.select(f64::NAN, (a + 0)?.pow(b)?)
+            let unsigned = (a.eq(0)? | (a.eq(f64::NEG_INFINITY)? & b.lt(0)?))?;
+            undefined.select(f64::NAN, unsigned.select(a.abs()?, a)?.pow(b)?)
         }
         "square" => a * a,
         _ => Err(unknown(op)),

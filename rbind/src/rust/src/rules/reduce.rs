@@ -50,12 +50,19 @@ fn sum(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
 }
 
 fn mean(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
-    if !na_rm {
-        return Ok(x.with(x.array.mean(axes)?));
-    }
-    let count_dtype = if x.array.len() <= i32::MAX as usize { DType::I32 } else { x.array.dtype() };
-    let present = x.is_missing()?.not()?.cast(count_dtype)?.sum(axes)?;
-    Ok(x.with((without_missing(x, true, 0.0)?.sum(axes)? / present)?))
+    let mean = if na_rm {
+        let count_dtype =
+            if x.array.len() <= i32::MAX as usize { DType::I32 } else { x.array.dtype() };
+        let present = x.is_missing()?.not()?.cast(count_dtype)?.sum(axes)?;
+        (without_missing(x, true, 0.0)?.sum(axes)? / present)?
+    } else {
+        x.array.mean(axes)?
+    };
+    // R's extra precision makes the mean of a constant exactly that constant, and code that centres
+    // a column relies on it. The extremes come from the same pass.
+    let least = without_missing(x, na_rm, f64::INFINITY)?.min(axes)?;
+    let greatest = without_missing(x, na_rm, f64::NEG_INFINITY)?.max(axes)?;
+    Ok(x.with(least.eq(greatest)?.select(least.add(0)?, mean)?))
 }
 
 fn extreme(greatest: bool, x: &Vector, axes: &[usize], na_rm: bool) -> Result<Option<Vector>> {

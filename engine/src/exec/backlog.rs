@@ -1,0 +1,65 @@
+//! Computes pending work before it is asked for, so that laziness takes bounded memory.
+
+use super::executor::compute;
+use super::node::Node;
+use crate::device::Device;
+use crate::error::Result;
+use crate::support::lock;
+use std::sync::{Arc, Mutex, Weak};
+
+/// A chain of pending ops is computed when it grows this long.
+const MAX_DEPTH: usize = 128;
+/// Or when the device has taken on this much since it began: each step of
+/// `total = total + sum(upload(chunk))` holds its chunk until it is computed.
+const MAX_BYTES: usize = 1 << 30;
+
+/// Reductions that may be pending. Each can hold far more memory than its value would take, and in
+/// a list of results that is read only at the end, nothing is ever built on one.
+static REDUCTIONS: Mutex<Vec<Weak<Node>>> = Mutex::new(Vec::new());
+
+fn is_overdue(node: &Node) -> bool {
+    let grown = |since: usize| node.device.used_bytes().saturating_sub(since) >= MAX_BYTES;
+    node.backlog()
+        .is_some_and(|backlog| backlog.depth >= MAX_DEPTH || grown(backlog.bytes_at_start))
+        && node.device.place().fits(node.dtype, node.len)
+}
+
+/// Computes a node that is about to be built on, if too much is pending beneath it.
+pub fn settle(node: &Arc<Node>) -> Result<()> {
+    if is_overdue(node) { run(node) } else { Ok(()) }
+}
+
+fn run(node: &Arc<Node>) -> Result<()> {
+    let wanted = [node];
+    #[cfg(not(target_family = "wasm"))]
+    return pollster::block_on(compute(&wanted));
+    // A browser cannot block, so work that needs a host step stays pending until it is read.
+    #[cfg(target_family = "wasm")]
+    crate::support::poll_once(&mut std::pin::pin!(compute(&wanted))).unwrap_or(Ok(()))
+}
+
+pub fn watch_reduction(node: &Arc<Node>) {
+    let mut reductions = lock(&REDUCTIONS);
+    if reductions.len() == reductions.capacity() {
+        reductions.retain(|node| node.upgrade().is_some_and(|node| node.backlog().is_some()));
+        let len = reductions.len();
+        reductions.reserve(len.max(64));
+    }
+    reductions.push(Arc::downgrade(node));
+}
+
+/// Before an upload of this many bytes: computes the reductions that have held memory too long.
+pub fn settle_reductions(device: Device, bytes: usize) {
+    // Looking once for each sixteenth of the limit keeps a long list from being walked every time.
+    let (used, step) = (device.used_bytes(), MAX_BYTES / 16);
+    if used < MAX_BYTES || used / step == used.saturating_add(bytes) / step {
+        return;
+    }
+    let watched: Vec<_> = lock(&REDUCTIONS).iter().filter_map(Weak::upgrade).collect();
+    let overdue = watched.iter().any(|node| node.device == device && is_overdue(node));
+    // The later ones go too, since settling the earliest would only make room for one more.
+    for node in watched.iter().filter(|node| overdue && node.device == device) {
+        // A failure belongs to whoever reads that node, and they will meet it again.
+        let _ = run(node);
+    }
+}

@@ -1,0 +1,33 @@
+//! A rough count of a kernel's instructions. Windows resets a GPU that one submit keeps busy for
+//! about two seconds, so long kernels are launched in parts.
+
+use super::Capabilities;
+use crate::graph::DType;
+use crate::plan::{Expr, Kernel, Program, Work};
+
+/// One arithmetic op on emulated doubles.
+pub const EMULATED_OP: usize = 200;
+/// One on native doubles, which most cards run far slower than singles.
+const NATIVE_OP: usize = 6;
+
+pub fn estimate(kernel: &Kernel, capabilities: &Capabilities) -> usize {
+    let weight = |dtype| match dtype {
+        DType::F64 if capabilities.native_f64 => NATIVE_OP,
+        DType::F64 => EMULATED_OP,
+        _ => 1,
+    };
+    let cost = |program: &Program| -> usize {
+        let costs = program.iter().map(|value| match &value.expr {
+            Expr::Apply(op, operands) => op.cost().max(1) * weight(program[operands[0]].dtype),
+            _ => 1,
+        });
+        costs.sum()
+    };
+    let totalling: usize = kernel.result_dtypes().into_iter().map(weight).sum();
+    let before_body = match &kernel.work {
+        Work::Map => 0,
+        Work::Reduce { shape, terms, .. } => shape.reduced.saturating_mul(cost(terms) + totalling),
+        Work::Matmul { shape, .. } => shape.depth.saturating_mul(totalling),
+    };
+    before_body.saturating_add(cost(&kernel.body)).saturating_mul(kernel.len)
+}

@@ -1,0 +1,95 @@
+//! Where arrays go when the user does not say.
+//!
+//! If the default device is a GPU that only emulates doubles, R's own types go to whichever of it
+//! and the CPU is faster at them, and only f32 is sure to go to the GPU. The user did not choose
+//! that split, so an array placed by it follows its partner and never raises the two-device error.
+
+use crate::vector::Kind;
+use anygpu::{DType, Device, Result};
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use xxhash_rust::xxh3::xxh3_64;
+
+thread_local! {
+    /// The default device, and whether the user named it.
+    static DEFAULT: Cell<Option<(Device, bool)>> = const { Cell::new(None) };
+    static FASTER_AT_DOUBLES: Cell<Option<(Device, Device)>> = const { Cell::new(None) };
+    static CACHE_FOLDER: RefCell<PathBuf> = RefCell::default();
+}
+
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub device: Device,
+    /// Whether the array moves to a partner on another device.
+    pub follows: bool,
+}
+
+impl Site {
+    pub fn named(device: Device) -> Self {
+        Self { device, follows: false }
+    }
+
+    pub fn default_for(kind: Kind) -> Result<Self> {
+        let (device, named) = default()?;
+        if named || !device.emulates(DType::F64) {
+            return Ok(Self::named(device));
+        }
+        // Integers and logicals go with the doubles, which most arithmetic turns them into.
+        let device = if kind == Kind::Single { device } else { faster_at_doubles(device)? };
+        Ok(Self { device, follows: true })
+    }
+}
+
+fn default() -> Result<(Device, bool)> {
+    if let Some(default) = DEFAULT.get() {
+        return Ok(default);
+    }
+    let named = std::env::var("ANYGPU_DEVICE").is_ok_and(|name| !["", "default"].contains(&&*name));
+    let default = (Device::open("default")?, named);
+    DEFAULT.set(Some(default));
+    Ok(default)
+}
+
+pub fn default_device() -> Result<Device> {
+    Ok(default()?.0)
+}
+
+/// Returns a name that restores the earlier default. With `named` false, the device counts as
+/// having been found and not chosen, which is how a test stands one in for a hardware GPU.
+pub fn set_default(name: &str, named: bool) -> Result<&'static str> {
+    let device = Device::open(name)?;
+    let earlier = DEFAULT.replace((name != "default").then_some((device, named)));
+    Ok(earlier.filter(|(_, named)| *named).map_or("default", |(device, _)| device.name()))
+}
+
+pub fn set_cache_folder(folder: &str) {
+    CACHE_FOLDER.set(folder.into());
+}
+
+/// The answer is kept on disk: it takes a moment to find, and results should repeat between runs.
+fn faster_at_doubles(gpu: Device) -> Result<Device> {
+    if let Some((_, faster)) = FASTER_AT_DOUBLES.get().filter(|(tried, _)| *tried == gpu) {
+        return Ok(faster);
+    }
+    let machine = format!("{} {gpu} {:?}", env!("CARGO_PKG_VERSION"), Device::list()?);
+    let name = format!("doubles-{:016x}.txt", xxh3_64(machine.as_bytes()));
+    let path = CACHE_FOLDER.with_borrow(|folder| folder.join(name));
+    let candidates = [Device::cpu(), gpu];
+    let remembered = std::fs::read_to_string(&path).unwrap_or_default();
+    let faster = match candidates.iter().find(|device| device.name() == remembered.trim()) {
+        Some(&device) => device,
+        None => {
+            let faster = anygpu::fastest_device(DType::F64, &candidates)?;
+            // A cache that cannot be written only costs the next process the same moment.
+            let _ = remember(&path, faster);
+            faster
+        }
+    };
+    FASTER_AT_DOUBLES.set(Some((gpu, faster)));
+    Ok(faster)
+}
+
+fn remember(path: &Path, device: Device) -> std::io::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    std::fs::write(path, device.name())
+}
