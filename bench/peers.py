@@ -38,19 +38,20 @@ def work(name: str, xp: Any, softmax: Callable[[Tensor], Tensor]) -> Callable[..
 
 
 def median_milliseconds(call: Callable[[], object]) -> float:
-    """As in ours.R: a first call, a quarter second of warming up, then half a second of timing."""
+    """As in timing.R, which says why."""
 
-    def times(seconds: float) -> list[float]:
+    def one_round(seconds: float) -> float:
         found: list[float] = []
-        while sum(found) < seconds or len(found) < 5:
+        end = time.perf_counter() + seconds
+        while time.perf_counter() < end or len(found) < 3:
             start = time.perf_counter()
             call()
             found.append(time.perf_counter() - start)
-        return found
+        return statistics.median(found)
 
     call()
-    times(0.25)
-    return 1000 * statistics.median(times(0.5))
+    one_round(1)
+    return 1000 * min(one_round(0.15) for _ in range(5))
 
 
 def time_torch(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:

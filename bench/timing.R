@@ -4,16 +4,18 @@ seconds_taken <- function(call) {
   unclass(Sys.time()) - start
 }
 
-# As in peers.py: a first call, a quarter second of warming up, then half a second of timing.
+# As in peers.py. A GPU that has been idle takes over a second to raise its clocks, and a shared host
+# is busy in spells, so this warms up for long and reports the least median of several rounds.
 median_milliseconds <- function(call) {
-  times <- function(seconds) {
+  round <- function(seconds) {
     found <- numeric()
-    while (sum(found) < seconds || length(found) < 5L) {
+    end <- unclass(Sys.time()) + seconds
+    while (unclass(Sys.time()) < end || length(found) < 3L) {
       found[length(found) + 1L] <- seconds_taken(call)
     }
-    found
+    median(found)
   }
   call()
-  times(0.25)
-  1000 * median(times(0.5))
+  round(1)
+  1000 * min(replicate(5, round(0.15)))
 }

@@ -15,13 +15,20 @@ gpu_set_device(device)
 card; or \code{"default"}.}
 }
 \value{
-\code{gpu_devices()}: a data frame with a row for each device. \code{gpu_set_device()}: invisibly,
-a name that restores the earlier default. Arrays that exist stay where they are.
+\code{gpu_devices()}: a data frame with a row for each device, whose column \code{doubles} is
+\code{"native"} or \code{"emulated"}. \code{gpu_set_device()}: invisibly, a
+name that restores the earlier default. Arrays that exist stay where they are.
 }
 \description{
 The default device is the one that the environment variable \code{ANYGPU_DEVICE} names, or else the
 best hardware GPU, or else the CPU. A software adapter is used only when it is asked for.
 With \code{ANYGPU_PROFILE=baseline}, adapters are opened with the limits of the weakest laptop.
+}
+\details{
+A GPU without doubles emulates them, exactly but slowly. If you have named no device, doubles,
+integers and logicals then go to whichever of that GPU and the CPU wins a short trial. The winner
+is remembered in \code{tools::R_user_dir("anygpu", "cache")}. Arrays that are placed in this way move
+to a partner on another device.
 }
 \examples{
 gpu_devices()

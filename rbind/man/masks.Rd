@@ -21,13 +21,13 @@ crossprod(x, y = NULL, ...)
 
 tcrossprod(x, y = NULL, ...)
 
-rowSums(x, na.rm = FALSE, dims = 1L)
+rowSums(x, na.rm = FALSE, dims = 1L, ...)
 
-colSums(x, na.rm = FALSE, dims = 1L)
+colSums(x, na.rm = FALSE, dims = 1L, ...)
 
-rowMeans(x, na.rm = FALSE, dims = 1L)
+rowMeans(x, na.rm = FALSE, dims = 1L, ...)
 
-colMeans(x, na.rm = FALSE, dims = 1L)
+colMeans(x, na.rm = FALSE, dims = 1L, ...)
 
 apply(X, MARGIN, FUN, ..., simplify = TRUE)
 }

@@ -9,8 +9,9 @@ use std::sync::{Arc, Mutex};
 
 /// Free blocks may total this much even when little is in use.
 const MIN_FREE_BYTES: usize = 512 << 20;
-/// Beyond that, they may total this many times the bytes in use.
-const FREE_PER_USED: usize = 3;
+/// Beyond that, they may total this many times the bytes in use: a little more than the R package
+/// lets pile up before it collects.
+const FREE_PER_USED: usize = 4;
 const MAX_FREE_BLOCKS: usize = 1024;
 /// Sizes are a multiple of this, so that a vector load at an array's end stays inside its block.
 pub const GRANULE: usize = 256;
