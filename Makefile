@@ -10,34 +10,44 @@ SHADERS := $(CACHE)/shaders
 R_TESTS := Rscript -e 'testthat::test_dir("rbind/tests/testthat", package = "anygpu", \
 	load_package = "installed", reporter = "check")'
 
-.NOTPARALLEL:
-.PHONY: demo install test test-rust test-baseline test-r lint bench docs r-package setup-run setup-test
+CARGO_TEST := cargo test --release --locked --workspace
+SUITES := test-baseline test-r-baseline test-rust test-r-gpu test-r-cpu
+
+.PHONY: demo install test $(SUITES) lint bench docs r-package test-builds
 
 demo: r-package
 	@Rscript rbind/demo/flchain.R
 
 # Into your own R library, where the other targets use a private one.
-install: setup-run
+install:
+	@scripts/setup run
 	R_LIBS= R CMD INSTALL rbind
 
-test: test-rust test-baseline test-r
+# A software GPU compiles shaders on one thread, so two suites run at a time.
+test: test-builds
+	$(MAKE) -j2 $(if $(filter output-sync,$(.FEATURES)),--output-sync) -o test-builds $(SUITES)
 
-test-rust: setup-test
-	cargo test --release --locked -- --skip baseline
-	cargo run --release --locked --example logistic
+test-builds:
+	@scripts/setup test
+	$(CARGO_TEST) --no-run
+	$(MAKE) r-package
 
-test-r: setup-test r-package
-	ANYGPU_DEVICE=cpu $(R_TESTS)
-	ANYGPU_DEVICE=gpu $(R_TESTS)
-	ANYGPU_DEVICE=gpu ANYGPU_PROFILE=baseline $(R_TESTS)
-	ANYGPU_DEVICE=cpu Rscript rbind/demo/flchain.R
-	ANYGPU_DEVICE=gpu Rscript rbind/demo/flchain.R
+test-rust: test-builds
+	$(CARGO_TEST) -- --skip baseline
+	"$(CARGO_TARGET_DIR)/release/examples/logistic"
 
-# Runs the suite on the baseline profile, and has Chromium compile every shader of that run.
-test-baseline: setup-test
+# Chromium then compiles every shader of that run.
+test-baseline: test-builds
 	rm -rf "$(SHADERS)" && mkdir -p "$(SHADERS)"
-	ANYGPU_DUMP_SHADERS="$(SHADERS)" cargo test --release --locked --lib -- baseline
+	ANYGPU_DUMP_SHADERS="$(SHADERS)" $(CARGO_TEST) --lib -- baseline
 	node tests/browser/compile-shaders.js "$(SHADERS)"
+
+test-r-cpu test-r-gpu: test-r-%: test-builds
+	ANYGPU_DEVICE=$* $(R_TESTS)
+	ANYGPU_DEVICE=$* Rscript rbind/demo/flchain.R
+
+test-r-baseline: test-builds
+	ANYGPU_DEVICE=gpu ANYGPU_PROFILE=baseline $(R_TESTS)
 
 lint: r-package
 	scripts/setup lint
@@ -57,12 +67,7 @@ bench: r-package
 docs: r-package
 	Rscript -e 'roxygen2::roxygenise("rbind", load_code = "installed")'
 
-r-package: setup-run
+r-package:
+	@scripts/setup run
 	@mkdir -p "$(CACHE)/r-library"
 	R CMD INSTALL --library="$(CACHE)/r-library" rbind
-
-setup-run:
-	@scripts/setup run
-
-setup-test:
-	@scripts/setup test

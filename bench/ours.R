@@ -47,6 +47,14 @@ largest_error <- function(result, expected) {
   max(abs(range(as_r(result) - expected))) / max(abs(range(expected)))
 }
 
+# An idle GPU drops its clocks, and short kernels take seconds to bring them back. Under CUDA, as for
+# the peers, they stay up.
+raise_clocks <- function() {
+  x <- gpu(matrix(runif(2^22), 2^11), "f32")
+  start <- Sys.time()
+  while (device(x) != "cpu" && Sys.time() - start < 0.5) gpu_eval(x %*% x %*% x %*% x)
+}
+
 run_row <- function(name, work_name, extents, with_base_r) {
   f <- work[[work_name]]
   inputs <- random_inputs(work_name, extents)
@@ -57,6 +65,7 @@ run_row <- function(name, work_name, extents, with_base_r) {
       arrays <- gpu_eval(lapply(inputs, upload, dtype, order))
       timed <- function() gpu_eval(do.call(f, arrays))
       first <- 1000 * timing$seconds_taken(timed)
+      raise_clocks()
       milliseconds <- timing$median_milliseconds(timed)
       before <- gpu_stats()$kernels
       result <- timed()

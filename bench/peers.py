@@ -50,7 +50,7 @@ def median_milliseconds(call: Callable[[], object]) -> float:
         return statistics.median(found)
 
     call()
-    one_round(1)
+    one_round(0.5)
     return 1000 * min(one_round(0.15) for _ in range(5))
 
 

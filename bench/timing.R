@@ -4,8 +4,7 @@ seconds_taken <- function(call) {
   unclass(Sys.time()) - start
 }
 
-# As in peers.py. A GPU that has been idle takes over a second to raise its clocks, and a shared host
-# is busy in spells, so this warms up for long and reports the least median of several rounds.
+# As in peers.py. A shared host is busy in spells, so this is the least median of several rounds.
 median_milliseconds <- function(call) {
   round <- function(seconds) {
     found <- numeric()
@@ -16,6 +15,6 @@ median_milliseconds <- function(call) {
     median(found)
   }
   call()
-  round(1)
+  round(0.5)
   1000 * min(replicate(5, round(0.15)))
 }

@@ -5,20 +5,21 @@ utils::globalVariables(".Generic")
 #' @export
 Ops.gpu_array <- function(e1, e2) {
   if (missing(e2)) {
-    keeps_attributes <- is.logical(e1) == (.Generic == "!")
-    return(unary(.Generic, e1, if (keeps_attributes) user_attributes else labels_of))
+    result <- .Call(wrap__bare_unary, .Generic, e1)
+    if (is.null(result)) unary_operator(.Generic, e1) else result
+  } else {
+    result <- .Call(wrap__bare_binary, .Generic, e1, e2)
+    if (is.null(result)) binary(.Generic, e1, e2) else result
   }
-  result <- .Call(wrap__bare_binary, .Generic, e1, e2)
-  if (is.null(result)) binary(.Generic, e1, e2) else result
 }
 
 #' @export
 Math.gpu_array <- function(x, ...) {
-  if (...length() == 0L) {
-    unary(.Generic, x, user_attributes)
-  } else {
-    fall_back_and_return(base_function(.Generic), x, ...)
+  if (nargs() > 1L) {
+    return(fall_back_and_return(base_function(.Generic), x, ...))
   }
+  result <- .Call(wrap__bare_unary, .Generic, x)
+  if (is.null(result)) unary(.Generic, x, user_attributes) else result
 }
 
 #' @export
@@ -34,14 +35,17 @@ is.finite.gpu_array <- function(x) unary("is.finite", x, labels_of)
 is.infinite.gpu_array <- function(x) unary("is.infinite", x, labels_of)
 
 unary <- function(op, x, kept_attributes) {
-  result <- .Call(wrap__unary, op, x)
+  result <- checked(.Call(wrap__unary, op, x))
   if (is.null(result)) {
     fall_back_and_return(base_function(op), x)
-  } else if (is.character(result) || length(attributes(x)) == length(attributes(result))) {
-    checked(result)
   } else {
     with_attributes(result, kept_attributes(x))
   }
+}
+
+# One that changes the type, as `-` does a logical's, keeps only the labels.
+unary_operator <- function(op, x) {
+  unary(op, x, if (is.logical(x) == (op == "!")) user_attributes else labels_of)
 }
 
 binary <- function(op, e1, e2) {

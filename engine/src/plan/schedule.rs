@@ -39,6 +39,11 @@ impl Group<'_> {
         self.regions.iter().any(|region| region.root == node)
     }
 
+    fn totals(&self, graph: &Graph) -> usize {
+        let sources = self.regions.iter().map(|region| graph.nodes[region.root].source);
+        sources.filter(|source| matches!(source, Source::Computed(Primitive::Reduce(..)))).count()
+    }
+
     fn inputs_with(&self, region: &Region) -> Vec<NodeId> {
         let mut inputs = self.inputs.clone();
         for (node, _) in region.loads.iter().rev() {
@@ -67,7 +72,7 @@ impl Group<'_> {
             }
             (Primitive::Map(_), Primitive::Map(_)) => is_sibling,
             (Primitive::Reduce(_, shape), Primitive::Reduce(_, other)) => {
-                shape == other && is_sibling && !is_consumer && self.regions.len() < MAX_TOTALS
+                shape == other && is_sibling && !is_consumer && self.totals(graph) < MAX_TOTALS
             }
             _ => false,
         };

@@ -17,7 +17,7 @@ test_that("gpu_explain shows each kernel, what it fused and the bytes it moves",
   squares <- sum((a - b)^2)
   expect_identical(gpu_explain(squares)$ops, "sub, mul, sum")
   expect_output(print(gpu_explain(squares)), "1 kernel, moving 15.6 KiB\n1. reduce on ")
-  expect_equal(nrow(gpu_explain(list(min(a), max(a), mean(a, na.rm = TRUE)))), 1)
+  expect_equal(nrow(gpu_explain(list(sum(a), max(a), sum(a^2, na.rm = TRUE)))), 1)
   expect_output(print(gpu_explain(gpu_eval(squares))), "Nothing to run")
 })
 

@@ -35,12 +35,12 @@ test_that("arrays that were placed by the trial follow their partner", {
     "show <- function(y) cat(device(y), dtype(y), as_r(y), '\\n')",
     "single <- gpu(c(3, 4), 'f32'); named <- gpu(c(5, 6), device = 'gpu')",
     "show(gpu(1:2)); show(single); show(single * gpu(1:2)); show(single + x)",
-    "show(exp(x * 0) + named); show(gpu_cast(x, 'f32'))",
+    "show(exp(x * 0) + named); show(gpu_cast(x, 'f32')); show(ifelse(single > 3, 1, 2))",
     "cat(tryCatch((x + named) + gpu(1, device = 'cpu'), anygpu_error = function(e) 'error'), '\\n')",
     "earlier <- gpu_set_device('gpu'); show(gpu(7)); cat(earlier)"
   ))
   expect_identical(trimws(output), c(
     "cpu i32 1 2", "gpu:0 f32 3 4", "gpu:0 f32 3 8", "cpu f64 4 6", "gpu:0 f64 6 7",
-    "gpu:0 f32 1 2", "error", "gpu:0 f64 7", "default"
+    "gpu:0 f32 1 2", "cpu f64 2 1", "error", "gpu:0 f64 7", "default"
   ))
 })

@@ -122,12 +122,12 @@ impl<'a, 'm: 'a> FunctionLowering<'a, 'm> {
             Expression::As { target, .. } => format!("to_{}", scalar_name(target)),
             ref other => variant_name(other),
         };
-        let (op, dtype) = (op.to_lowercase(), self.name_of(operands[0]));
-        let name = format!("{dtype}_{op}");
+        let dtype = self.name_of(operands[0]);
+        let name = format!("{dtype}_{}", op.to_lowercase());
         let find = |name: &str| self.module.library.get(name).copied();
         // Where signedness matters the library has an i64 form, and elsewhere u64's serves.
         let Some(function) = find(&name).or_else(|| find(&name.replace("i64", "u64"))) else {
-            return unsupported(format!("`{op}` of {dtype}"));
+            return unsupported(format!("`{}{}` of {dtype}", op[..1].to_lowercase(), &op[1..]));
         };
 
         let mut results = Vec::new();

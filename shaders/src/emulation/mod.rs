@@ -52,7 +52,7 @@ fn variant_name(value: &impl fmt::Debug) -> String {
 }
 
 /// The same compute shader with no 64-bit type in it, and with the same layout in memory.
-/// `info` is from validating `module`. What no entry point uses is left out.
+/// `info` is from validating `module`. The result keeps only what its entry points use.
 pub fn emulate_64_bit(module: &Module, info: &ModuleInfo) -> Result<(Module, ModuleInfo)> {
     if !module.overrides.is_empty() {
         return unsupported("an override");

@@ -42,6 +42,7 @@ pub struct Types {
 struct Lowered {
     ty: Handle<Type>,
     alignment: u32,
+    size: u32,
     /// For a struct, where each original member now begins.
     members: Vec<u32>,
 }
@@ -127,6 +128,7 @@ impl Types {
     fn lower(&mut self, source: &Module, layouts: &Layouter, id: Handle<Type>) -> Result<Lowered> {
         let original = &source.types[id];
         let (mut alignment, mut positions) = (layouts[id].alignment * 1, Vec::new());
+        let mut size = layouts[id].size;
         let ty = match original.inner {
             TypeInner::Scalar(scalar) if scalar.width == 8 => self.wide,
             TypeInner::Vector { size, scalar } if scalar.width == 8 => {
@@ -148,9 +150,12 @@ impl Types {
             }
             TypeInner::Struct { members: ref originals, span } => {
                 let (mut members, mut end) = (Vec::new(), 0);
+                let span = grown_span(source, id, span);
+                size = span;
                 alignment = 1;
                 for original in originals {
-                    let Lowered { ty, alignment: own, .. } = self.lowered[original.ty.index()];
+                    let Lowered { ty, alignment: own, size, .. } =
+                        self.lowered[original.ty.index()];
                     self.pad(&mut members, end, original.offset, own);
                     positions.push(members.len() as u32);
                     match wide_lanes(&source.types[original.ty].inner) {
@@ -161,8 +166,7 @@ impl Types {
                         }
                         None => members.push(StructMember { ty, ..original.clone() }),
                     }
-                    (end, alignment) =
-                        (original.offset + layouts[original.ty].size, alignment.max(own));
+                    (end, alignment) = (original.offset + size, alignment.max(own));
                 }
                 if !original.inner.is_dynamically_sized(&source.types) {
                     self.pad(&mut members, end, span, alignment);
@@ -171,8 +175,31 @@ impl Types {
             }
             _ => self.arena.insert(original.clone(), NOWHERE),
         };
-        Ok(Lowered { ty, alignment, members: positions })
+        Ok(Lowered { ty, alignment, size, members: positions })
     }
+}
+
+/// In a uniform nothing may follow a struct before the next multiple of 16 bytes, not even padding.
+/// So a struct takes that padding in, if it is only ever a member and always has the room.
+fn grown_span(source: &Module, id: Handle<Type>, span: u32) -> u32 {
+    let grown = span.next_multiple_of(16);
+    let mut rooms = Vec::new();
+    for (_, ty) in source.types.iter() {
+        match &ty.inner {
+            TypeInner::Array { base, stride, .. } if *base == id => rooms.push(*stride),
+            TypeInner::Struct { members, span } => {
+                let ends = members.iter().skip(1).map(|next| next.offset).chain([*span]);
+                let uses = members.iter().zip(ends).filter(|(member, _)| member.ty == id);
+                rooms.extend(uses.map(|(member, end)| end - member.offset));
+            }
+            _ => {}
+        }
+    }
+    let is_bound = source
+        .global_variables
+        .iter()
+        .any(|(_, global)| global.ty == id && global.binding.is_some());
+    if !is_bound && rooms.iter().min().is_some_and(|&room| room >= grown) { grown } else { span }
 }
 
 fn member(name: String, ty: Handle<Type>, offset: u32) -> StructMember {

@@ -15,10 +15,14 @@ fn atanh_series_T(z: T) -> T {
     return sum;
 }
 
-// As `scaled_T`, for x near 1. Short of the ends of the range it only changes the exponent's bits.
-fn raised_T(x: T, n: i32) -> T {
-    if abs(n) >= BIAS_T - 2 { return scaled_T(x, n); }
-    return bitcast<T>(bits_T(x) + (Bits_T(bitcast<u32>(n)) << FRACTION_BITS_T));
+// exp(x), given that it is y * 2^n with y near 1. Short of the ends of the range, that only changes
+// the exponent's bits. Beyond them y and n may be anything.
+fn exp_from_parts_T(x: T, y: T, n: i32) -> T {
+    if magnitude_T(x) < bits_T(EXP_NORMAL_T) {
+        return bitcast<T>(bits_T(y) + (Bits_T(bitcast<u32>(n)) << FRACTION_BITS_T));
+    }
+    if magnitude_T(x) < bits_T(EXP_LIMIT_T) { return scaled_T(y, n); }
+    return select(select(infinity_T(), T(0), has_sign_T(x)), x, is_nan_T(x));
 }
 
 // The whole number nearest to x / log(2), as a float and as an integer.
@@ -32,12 +36,10 @@ fn halvings_T(x: T) -> Halvings_T {
 
 // exp(x) = 2^n exp(r), where r = x - n log(2) is small.
 fn exp_T(x: T) -> T {
-    let bounded = select(x, select(EXP_LIMIT_T, -EXP_LIMIT_T, has_sign_T(x)),
-        magnitude_T(x) > bits_T(EXP_LIMIT_T));
-    let n = halvings_T(bounded);
-    let r = rounded_T(fma(n.count, -LN2_LOW_T, rounded_T(fma(n.count, -LN2_HIGH_T, bounded))));
+    let n = halvings_T(x);
+    let r = rounded_T(fma(n.count, -LN2_LOW_T, rounded_T(fma(n.count, -LN2_HIGH_T, x))));
     let excess = rounded_T(fma(r * r, exp_series_T(r), r));
-    return select(raised_T(add_T(1.0, excess), n.exponent), x, is_nan_T(x));
+    return exp_from_parts_T(x, add_T(1.0, excess), n.exponent);
 }
 
 // As `parts_T`, with the significand in [sqrt(1/2), sqrt(2)), so that its log is small.

@@ -13,7 +13,8 @@ const UPPER_HALF_f32: u32 = 0xfffff000u;
 const QUOTIENT_BITS_f32: i32 = 10;
 // 1.5 * 2^23. Adding it rounds to a whole number, which is left in the low bits.
 const ROUNDER_f32: f32 = 12582912.0;
-// Beyond this, exp is 0 or infinite.
+// Within the first, exp is a normal number. Beyond the second, it is 0 or infinite.
+const EXP_NORMAL_f32: f32 = 86.0;
 const EXP_LIMIT_f32: f32 = 105.0;
 // log(2) in two parts. The first is short enough to multiply any exponent exactly.
 const LN2_HIGH_f32: f32 = 0.693145751953125;

@@ -62,7 +62,7 @@ fn pair_exp_T(x: Pair_T) -> T {
     let head = exact_sum_T(rounded_T(1.0), r.high);
     let small = rounded_T(fma(r.low, head.high, head.low));
     let tail = rounded_T(fma(r.high * r.high, exp_series_T(r.high), small));
-    return raised_T(add_T(head.high, tail), n.exponent);
+    return exp_from_parts_T(x.high, add_T(head.high, tail), n.exponent);
 }
 
 // With the special cases of C's pow.

@@ -18,6 +18,8 @@ struct World {
     rest: array<vec4<f64>>,         // 44
 }
 
+struct Short { value: f64 }
+
 struct Settings {
     scale: f64,                     // 0
     shift: vec2<f64>,               // 2
@@ -25,6 +27,8 @@ struct Settings {
     axes: array<vec3<f64>, 2>,      // 12
     centre: vec3<f64>,              // 20
     radius: f64,                    // 23
+    short: Short,                   // 24, and then a gap that no member may fill
+    range: vec2<f64>,               // 26
 }
 
 @group(0) @binding(0) var<storage, read> before: World;
@@ -55,6 +59,6 @@ fn main(@builtin(local_invocation_index) i: u32) {
     if i == 0u {
         after.time = before.late * settings.scale + settings.centre[other] * settings.radius;
         after.plain[2] = passed[1].x + passed[0][1];
-        after.late = f64(arrayLength(&before.rest));
+        after.late = f64(arrayLength(&before.rest)) + settings.short.value * settings.range.y;
     }
 }

@@ -67,29 +67,44 @@ fn binary(op: &str, e1: Robj, e2: Robj) -> Robj {
     call(|| apply_operator(op, &Operand::new(&e1)?, &Operand::new(&e2)?))
 }
 
-/// The common case of [`binary`], without any R code: equal shapes or a scalar, and no attributes
-/// to carry over. Anything else, an error too, gives `NULL`.
+/// An operand with no attributes for R code to carry over.
+fn bare(x: &Robj) -> Option<Object<'_>> {
+    Object::of(x).filter(|object| !object.has_other_attributes)
+}
+
+/// For the common cases, which need no R code. Any other, an error too, gives `NULL`.
+fn shortcut(work: impl Fn() -> Result<Robj>) -> Robj {
+    let result = call(work);
+    if result.is_string() { ().into() } else { result }
+}
+
+/// [`binary`] for equal shapes, or a scalar.
 #[extendr]
 fn bare_binary(op: &str, e1: Robj, e2: Robj) -> Robj {
-    let bare = |x| Object::of(x).filter(|object| !object.has_other_attributes);
-    let result = call(|| {
+    shortcut(|| {
         let (Some(x), Some(y)) = (bare(&e1), bare(&e2)) else { return Ok(().into()) };
         let (x, y) = (Operand::of(x)?, Operand::of(y)?);
         let is_scalar = |operand: &Operand| operand.len == 1 && !operand.has_dim;
         let simple = x.len.min(y.len) > 0 && (x.shape == y.shape || is_scalar(&x) || is_scalar(&y));
         if simple { apply_operator(op, &x, &y) } else { Ok(().into()) }
-    });
-    if result.is_string() { ().into() } else { result }
+    })
+}
+
+fn apply_function(op: &str, x: Option<Object>) -> Result<Robj> {
+    let Some(x) = x.map(Operand::of).transpose()? else { return Ok(().into()) };
+    let result = elementwise::unary(op, &x.alone()?)?;
+    result.map_or(Ok(().into()), |result| wrap(result, x.home()?, x.has_dim))
 }
 
 /// `NULL` if there is no rule for the op or for such an `x`.
 #[extendr]
 fn unary(op: &str, x: Robj) -> Robj {
-    call(|| {
-        let Some(x) = Object::of(&x).map(Operand::of).transpose()? else { return Ok(().into()) };
-        elementwise::unary(op, &x.alone()?)?
-            .map_or(Ok(().into()), |result| wrap(result, x.home()?, x.has_dim))
-    })
+    call(|| apply_function(op, Object::of(&x)))
+}
+
+#[extendr]
+fn bare_unary(op: &str, x: Robj) -> Robj {
+    shortcut(|| apply_function(op, bare(&x)))
 }
 
 #[extendr]
@@ -165,6 +180,7 @@ extendr_module! {
     fn binary;
     fn bare_binary;
     fn unary;
+    fn bare_unary;
     fn ifelse;
     fn summarise;
     fn permute;

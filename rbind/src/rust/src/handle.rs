@@ -30,8 +30,10 @@ impl Handle {
     }
 }
 
-/// A `gpu_array`. `has_dim` says whether the array's shape is to be its `dim`.
+/// A `gpu_array` for a result computed at `site`. `has_dim` says whether its shape is its `dim`.
 pub fn wrap(vector: Vector, site: Site, has_dim: bool) -> Result<Robj> {
+    let site = site.for_result(vector.kind)?;
+    let vector = vector.with(vector.array.to_device(site.device)?);
     let extents = vector.array.shape().iter().rev().filter(|_| has_dim);
     let dim = (extents.map(|&extent| c_int::try_from(extent)).collect::<Result<Vec<_>, _>>())
         .map_err(|_| Error::new(ErrorKind::Shape, "an extent is too large for an R array"))?;

@@ -54,14 +54,12 @@ impl<'a> Operand<'a> {
 
     /// Where it is, or else where such values go.
     pub fn home(&self) -> Result<Site> {
-        self.site.map_or_else(|| Site::default_for(self.kind), Ok)
+        self.home_as(self.kind)
     }
 
-    /// Where it belongs once it is of this kind.
+    /// The same, for values that are about to become of this kind.
     pub fn home_as(&self, kind: Kind) -> Result<Site> {
-        let stays =
-            |site: &Site| !site.follows || (kind == Kind::Single) == (self.kind == Kind::Single);
-        self.site.filter(stays).map_or_else(|| Site::default_for(kind), Ok)
+        self.site.map_or_else(|| Site::default_for(kind), Ok)
     }
 
     /// At home, in its own kind.

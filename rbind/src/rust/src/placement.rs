@@ -38,6 +38,15 @@ impl Site {
         let device = if kind == Kind::Single { device } else { faster_at_doubles(device)? };
         Ok(Self { device, follows: true })
     }
+
+    /// Where a result of this kind belongs, if it is computed here.
+    pub fn for_result(self, kind: Kind) -> Result<Self> {
+        if !self.follows || !kind.is_float() {
+            return Ok(self);
+        }
+        // Naming a default later moves nothing that was placed before.
+        Ok(Some(Self::default_for(kind)?).filter(|site| site.follows).unwrap_or(self))
+    }
 }
 
 fn default() -> Result<(Device, bool)> {
