@@ -47,8 +47,7 @@ largest_error <- function(result, expected) {
   max(abs(range(as_r(result) - expected))) / max(abs(range(expected)))
 }
 
-# An idle GPU drops its clocks, and short kernels take seconds to bring them back. Under CUDA, as for
-# the peers, they stay up.
+# An idle GPU drops its clocks, and short kernels take seconds to bring them back.
 raise_clocks <- function() {
   x <- gpu(matrix(runif(2^22), 2^11), "f32")
   start <- Sys.time()

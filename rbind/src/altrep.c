@@ -89,7 +89,9 @@ static const void *vector_dataptr_or_null(SEXP x) {
 /* Shares the device array, or `dim<-` would download. A host copy that may be newer goes along. */
 static SEXP vector_duplicate(SEXP x, Rboolean deep) {
     SEXP copy = PROTECT(new_vector(anygpu_handle_clone(handle_in(x)), TYPEOF(x)));
-    if (anygpu_handle_is_exposed(handle_in(x))) R_set_altrep_data2(copy, Rf_duplicate(R_altrep_data2(x)));
+    if (anygpu_handle_is_exposed(handle_in(x))) {
+        R_set_altrep_data2(copy, Rf_duplicate(R_altrep_data2(x)));
+    }
     UNPROTECT(1);
     return copy;
 }
@@ -97,8 +99,9 @@ static SEXP vector_duplicate(SEXP x, Rboolean deep) {
 /* The handle behind x, or NULL. To set an attribute R may put a long vector inside a wrapper of
  * its own, which no API names. Whatever passes our data pointer on unchanged is such a wrapper. */
 static Handle *handle_behind(SEXP x) {
-    for (SEXP inner = x; ALTREP(inner) && TYPEOF(inner) == TYPEOF(x); inner = R_altrep_data1(inner)) {
-        if (!R_altrep_inherits(inner, class_for(TYPEOF(x)))) continue;
+    int type = TYPEOF(x);
+    for (SEXP inner = x; ALTREP(inner) && TYPEOF(inner) == type; inner = R_altrep_data1(inner)) {
+        if (!R_altrep_inherits(inner, class_for(type))) continue;
         probing = TRUE;
         Rboolean same_data = DATAPTR_OR_NULL(x) == handle_in(inner);
         probing = FALSE;

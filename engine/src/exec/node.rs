@@ -55,9 +55,12 @@ impl Node {
         device: Device,
     ) -> Arc<Self> {
         let mut backlog = Backlog { depth: 1, bytes_at_start: device.used_bytes() };
-        for beneath in inputs.iter().filter_map(|edge| edge.node.backlog()) {
+        for Edge { node, .. } in &inputs {
+            let Some(beneath) = node.backlog() else { continue };
             backlog.depth = backlog.depth.max(beneath.depth + 1);
-            backlog.bytes_at_start = backlog.bytes_at_start.min(beneath.bytes_at_start);
+            if node.device == device {
+                backlog.bytes_at_start = backlog.bytes_at_start.min(beneath.bytes_at_start);
+            }
         }
         Self::new(
             dtype,

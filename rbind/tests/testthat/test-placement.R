@@ -36,7 +36,8 @@ test_that("arrays that were placed by the trial follow their partner", {
     "single <- gpu(c(3, 4), 'f32'); named <- gpu(c(5, 6), device = 'gpu')",
     "show(gpu(1:2)); show(single); show(single * gpu(1:2)); show(single + x)",
     "show(exp(x * 0) + named); show(gpu_cast(x, 'f32')); show(ifelse(single > 3, 1, 2))",
-    "cat(tryCatch((x + named) + gpu(1, device = 'cpu'), anygpu_error = function(e) 'error'), '\\n')",
+    "mixed <- function() (x + named) + gpu(1, device = 'cpu')",
+    "writeLines(tryCatch(mixed(), anygpu_error = function(e) 'error'))",
     "earlier <- gpu_set_device('gpu'); show(gpu(7)); cat(earlier)"
   ))
   expect_identical(trimws(output), c(

@@ -95,9 +95,9 @@ test_that("every other function gets the values", {
 
 test_that("a saved array opens in a new process", {
   path <- tempfile(fileext = ".rds")
-  saveRDS(gpu(c(a = 1.5, b = NA), "f32") * 2, path)
-  code <- sprintf("x <- readRDS('%s'); cat(dtype(x), names(x), as_r(x + 1))", path)
-  expect_identical(run_script(code), "f32 a b 4 NA")
+  saveRDS(abs(gpu(c(a = -3, b = NA), "f32")), path)
+  code <- sprintf("x <- readRDS('%s'); cat(dtype(x), names(x), as_r(-x))", path)
+  expect_identical(run_script(code), "f32 a b -3 NA")
 })
 
 test_that("the binding survives a collection at every allocation", {

@@ -1,6 +1,8 @@
 // Conversions to and from floats. Those to integers go toward zero and saturate, and NaN gives 0.
 
-fn magnitude_to_f64(sign: u32, a: Wide) -> Wide { return select(normalised(sign, a, BIAS + 63), Wide(), is_zero(a)); }
+fn magnitude_to_f64(sign: u32, a: Wide) -> Wide {
+    return select(normalised(sign, a, BIAS + 63), Wide(), is_zero(a));
+}
 fn u64_to_f64(a: Wide) -> Wide { return magnitude_to_f64(0u, a); }
 fn i64_to_f64(a: Wide) -> Wide { return magnitude_to_f64(a.y, i64_abs(a)); }
 
@@ -42,7 +44,9 @@ fn u64_to_f32(a: Wide) -> f32 { return normalised_f32(0u, a, BIAS + 63); }
 fn i64_to_f32(a: Wide) -> f32 { return normalised_f32(a.y, i64_abs(a), BIAS + 63); }
 
 fn f64_to_f32(a: Wide) -> f32 {
-    if is_nan(a) { return bitcast<f32>((a.y & SIGN) | 0x7fc00000u | (u64_shiftright(a, 29u).x & 0x007fffffu)); }
+    if is_nan(a) {
+        return bitcast<f32>((a.y & SIGN) | 0x7fc00000u | (u64_shiftright(a, 29u).x & 0x007fffffu));
+    }
     return normalised_f32(a.y, addend(a), exponent_field(a) + 1);
 }
 
@@ -60,7 +64,9 @@ fn signed_whole(a: Wide, greatest: Wide) -> Wide {
     return negated_if(whole_magnitude(a, u64_add(greatest, bool_to_u64(has_sign(a)))), has_sign(a));
 }
 
-fn f64_to_u64(a: Wide) -> Wide { return whole_magnitude(a, select(Wide(0xffffffffu), Wide(), has_sign(a))); }
+fn f64_to_u64(a: Wide) -> Wide {
+    return whole_magnitude(a, select(Wide(0xffffffffu), Wide(), has_sign(a)));
+}
 fn f64_to_u32(a: Wide) -> u32 { return u64_min(f64_to_u64(a), Wide(0xffffffffu, 0u)).x; }
 fn f64_to_i64(a: Wide) -> Wide { return signed_whole(a, Wide(0xffffffffu, 0x7fffffffu)); }
 fn f64_to_i32(a: Wide) -> i32 { return u64_to_i32(signed_whole(a, Wide(0x7fffffffu, 0u))); }

@@ -69,14 +69,18 @@ fn f64_add(a: Wide, b: Wide) -> Wide {
     let large = select(a, b, swap);
     let small = select(b, a, swap);
     let opposed = has_sign(a ^ b);
-    if !is_finite(large) { return unless_nan(a, b, select(large, INVALID, opposed & !is_finite(small))); }
+    if !is_finite(large) {
+        return unless_nan(a, b, select(large, INVALID, opposed & !is_finite(small)));
+    }
     let exponent = max(exponent_field(large), 1);
     let aligned = shift_right_sticky(addend(small), u32(exponent - max(exponent_field(small), 1)));
     let sum = u64_add(addend(large), negated_if(aligned, opposed));
     return select(normalised(large.y, sum, exponent + 1), with_sign(Wide(), a.y & b.y), is_zero(sum));
 }
 
-fn f64_subtract(a: Wide, b: Wide) -> Wide { return f64_add(a, select(f64_negate(b), b, is_nan(b))); }
+fn f64_subtract(a: Wide, b: Wide) -> Wide {
+    return f64_add(a, select(f64_negate(b), b, is_nan(b)));
+}
 
 // 128 bits.
 struct Long { low: Wide, high: Wide }
@@ -198,7 +202,9 @@ fn f64_divide(a: Wide, b: Wide) -> Wide {
 
 // The root of m in [1, 4) to 18, 36 and then 54 bits, by Newton's steps on exact residuals.
 fn f64_sqrt(a: Wide) -> Wide {
-    if !is_ordinary(a) | has_sign(a) { return unless_nan(a, a, select(a, INVALID, has_sign(a) & !is_null(a))); }
+    if !is_ordinary(a) | has_sign(a) {
+        return unless_nan(a, a, select(a, INVALID, has_sign(a) & !is_null(a)));
+    }
     let x = unpacked(a);
     let power = x.exponent - BIAS;
     let m = u64_shiftright(x.significand, 11u - u32(power & 1));
@@ -221,14 +227,18 @@ fn are_ordered(a: Wide, b: Wide) -> bool { return !(is_nan(a) | is_nan(b)); }
 fn f64_equal(a: Wide, b: Wide) -> bool { return (u64_equal(a, b) | is_null(a | b)) & !is_nan(a); }
 fn f64_notequal(a: Wide, b: Wide) -> bool { return !f64_equal(a, b); }
 fn f64_less(a: Wide, b: Wide) -> bool { return i64_less(rank(a), rank(b)) & are_ordered(a, b); }
-fn f64_lessequal(a: Wide, b: Wide) -> bool { return i64_lessequal(rank(a), rank(b)) & are_ordered(a, b); }
+fn f64_lessequal(a: Wide, b: Wide) -> bool {
+    return i64_lessequal(rank(a), rank(b)) & are_ordered(a, b);
+}
 
 // As in WGSL, these pass over a NaN.
 fn f64_min(a: Wide, b: Wide) -> Wide { return select(a, b, f64_less(b, a) | is_nan(a)); }
 fn f64_max(a: Wide, b: Wide) -> Wide { return select(a, b, f64_less(a, b) | is_nan(a)); }
 fn f64_clamp(a: Wide, low: Wide, high: Wide) -> Wide { return f64_min(f64_max(a, low), high); }
 fn f64_sign(a: Wide) -> Wide { return select(with_sign(ONE, a.y), a, is_null(a) | is_nan(a)); }
-fn f64_select(if_false: Wide, if_true: Wide, condition: bool) -> Wide { return select(if_false, if_true, condition); }
+fn f64_select(if_false: Wide, if_true: Wide, condition: bool) -> Wide {
+    return select(if_false, if_true, condition);
+}
 
 // The bits of a, for |a| >= 1, that lie below the point.
 fn fraction_mask(a: Wide) -> Wide {
@@ -258,4 +268,6 @@ fn f64_round(a: Wide) -> Wide {
 
 // WGSL defines these two by these formulas.
 fn f64_fract(a: Wide) -> Wide { return f64_subtract(a, f64_floor(a)); }
-fn f64_modulo(a: Wide, b: Wide) -> Wide { return f64_subtract(a, f64_multiply(b, f64_trunc(f64_divide(a, b)))); }
+fn f64_modulo(a: Wide, b: Wide) -> Wide {
+    return f64_subtract(a, f64_multiply(b, f64_trunc(f64_divide(a, b))));
+}

@@ -79,13 +79,17 @@ fn first_stage(group: u32, thread: u32) {
     let left_copy{{n}} = plan_copy(thread + {{n}}u * THREADS, LEFT_SPAN, first_row, params.rows,
         left_start(batch), vec2(params.left_line_stride, params.left_k_stride));
     left_slabs[left_copy{{n}}.slot] = Vector();
-    if left_copy{{n}}.k < head { left_slabs[left_copy{{n}}.slot] = fetch_left(left_copy{{n}}, begin); }
+    if left_copy{{n}}.k < head {
+        left_slabs[left_copy{{n}}.slot] = fetch_left(left_copy{{n}}, begin);
+    }
     //@ end
     //@ for n < RIGHT_COPIES
     let right_copy{{n}} = plan_copy(thread + {{n}}u * THREADS, RIGHT_SPAN, first_column, params.columns,
         right_start(batch), vec2(params.right_line_stride, params.right_k_stride));
     right_slabs[right_copy{{n}}.slot] = Vector();
-    if right_copy{{n}}.k < head { right_slabs[right_copy{{n}}.slot] = fetch_right(right_copy{{n}}, begin); }
+    if right_copy{{n}}.k < head {
+        right_slabs[right_copy{{n}}.slot] = fetch_right(right_copy{{n}}, begin);
+    }
     //@ end
     workgroupBarrier();
 
