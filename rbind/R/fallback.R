@@ -23,9 +23,8 @@ fall_back_and_return <- function(.f, ...) {
 # What a mask calls for plain values. Matrix, for one, has S4 generics under the same names, and if
 # it was attached first then they are what the mask hides.
 unmasked <- function(name, ...) {
-  attached <- match("package:anygpu", search())
-  has_s4 <- !is.na(attached) && any(vapply(list(...), isS4, NA))
-  if (has_s4) get(name, pos = attached + 1L, mode = "function") else base_function(name)
+  attached <- if (any(vapply(list(...), isS4, NA))) match("package:anygpu", search()) else NA
+  if (is.na(attached)) base_function(name) else get(name, pos = attached + 1L, mode = "function")
 }
 
 base_function <- function(name) get(name, envir = baseenv())

@@ -34,12 +34,6 @@ pub fn collect_all() {
     LIVE.set(bytes_in_use());
 }
 
-/// After an allocation has failed for good: the user is about to let go of something, and on the
-/// CPU device R itself may need that room.
-pub fn collect_at_next_call() {
-    LIVE.set(0);
-}
-
 /// Dead temporaries are young, and a young collection is many times quicker than a full one.
 fn collect_young() {
     let start = Instant::now();

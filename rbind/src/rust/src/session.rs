@@ -53,7 +53,7 @@ pub fn call(work: impl Fn() -> Result<Robj>) -> Robj {
             return Err(error);
         }
         collector::collect_all();
-        contained(&work).inspect_err(|_| collector::collect_at_next_call())
+        contained(&work)
     });
     result.unwrap_or_else(|error| {
         let mut failure = Robj::from(error.to_string());
