@@ -8,6 +8,8 @@ is_operand <- function(x) {
     (!is.object(x) || identical(oldClass(x), "gpu_array"))
 }
 
+is_nonempty_operand <- function(x) is_operand(x) && length(x) > 0L
+
 user_attributes <- function(x) {
   all <- attributes(x)
   all[!names(all) %in% c(own_attributes, "dim")]

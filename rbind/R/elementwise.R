@@ -62,7 +62,7 @@ binary <- function(op, e1, e2) {
 
 # Cases that are left to base R, whose rules for them vary with the operator and the version.
 is_corner <- function(x, other) {
-  !is_operand(x) || length(x) == 0L || !is.null(attr(x, "tsp")) ||
+  !is_nonempty_operand(x) || !is.null(attr(x, "tsp")) ||
     (length(x) == 1L && is.array(x) && !is.array(other) && length(other) > 1L)
 }
 
@@ -92,8 +92,7 @@ ifelse <- function(test, yes, no) {
   if (!is_gpu(test)) {
     return(base::ifelse(test, yes, no))
   }
-  usable <- function(x) is_operand(x) && length(x) > 0L
-  if (!usable(test) || !usable(yes) || !usable(no)) {
+  if (!is_nonempty_operand(test) || !is_nonempty_operand(yes) || !is_nonempty_operand(no)) {
     return(fall_back_and_return(base::ifelse, test, yes, no))
   }
   with_attributes(checked(.Call(wrap__ifelse, test, yes, no)), user_attributes(test))

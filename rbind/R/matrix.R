@@ -68,7 +68,7 @@ multiply <- function(op, x, y) {
 }
 
 is_factor_of_product <- function(x) {
-  is_operand(x) && length(x) > 0L && (is.matrix(x) || !is.array(x))
+  is_nonempty_operand(x) && (is.matrix(x) || !is.array(x))
 }
 
 axis_labels <- function(x, axis) if (is.null(dimnames(x))) list(NULL) else dimnames(x)[axis]

@@ -70,9 +70,9 @@ impl Array {
         let on_cpu =
             ROUND_TRIP_SECONDS + bytes / TRANSFER_BYTES_PER_SECOND + cpu::matmul_seconds(terms);
         // What is fused into a sum need not fit the GPU, but what travels must.
-        let fits = |len: f64| 8.0 * len <= self.device().place().max_array_bytes as f64;
+        let fits = |len| self.device().place().fits(DType::F64, len);
         cfg!(not(target_family = "wasm"))
-            && [results, self.len() as f64, right.len() as f64].into_iter().all(fits)
+            && [results as usize, self.len(), right.len()].into_iter().all(fits)
             && self.device().gpu().is_some_and(|gpu| on_cpu < gpu.emulation_seconds(terms))
     }
 
