@@ -5,10 +5,12 @@
 //! For a GPU without 64-bit types, [`emulate_64_bit`] then replaces them with `wgsl/emulation`.
 
 mod emulation;
+mod function;
 mod library;
 mod template;
 
 pub use emulation::{Unsupported, emulate_64_bit};
+pub use function::{Function, Slot};
 pub use library::link;
 pub use template::Template;
 

@@ -3,26 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-const FLOATS: &[&str] = &["f32", "f64"];
-
-/// Each file with the dtypes that it is generic over. In a generic file `T` stands for the dtype,
-/// both alone and as a word of a name such as `exp_T`.
-const FILES: [(&str, &[&str]); 7] = [
-    (include_str!("../wgsl/maths/integer.wgsl"), &[""]),
-    (include_str!("../wgsl/maths/f32.wgsl"), &[""]),
-    (include_str!("../wgsl/maths/f64.wgsl"), &[""]),
-    (include_str!("../wgsl/maths/float.wgsl"), FLOATS),
-    (include_str!("../wgsl/maths/exp_log.wgsl"), FLOATS),
-    (include_str!("../wgsl/maths/pow.wgsl"), FLOATS),
-    (include_str!("../wgsl/maths/remainder.wgsl"), FLOATS),
-];
+/// Every library file, as the build script has instantiated and fenced it.
+const LIBRARY: &str = include_str!(concat!(env!("OUT_DIR"), "/library.wgsl"));
 
 /// The text of each top-level declaration, by name.
-static DECLARATIONS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
-    let instances =
-        FILES.iter().flat_map(|(text, dtypes)| dtypes.iter().map(|t| instance(text, t)));
-    instances.flat_map(|text| declarations(&text)).collect()
-});
+static DECLARATIONS: LazyLock<HashMap<String, String>> =
+    LazyLock::new(|| declarations(LIBRARY).into_iter().collect());
 
 /// `source`, followed by every library declaration that it needs.
 ///
@@ -44,15 +30,6 @@ pub fn link(source: &str) -> String {
 
 fn is_name_part(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
-}
-
-fn instance(text: &str, dtype: &str) -> String {
-    let is_boundary = |c: char| !c.is_ascii_alphanumeric();
-    let substitute = |piece: &str| match piece.strip_prefix('T') {
-        Some(after) if after.chars().all(is_boundary) => [dtype, after].concat(),
-        _ => piece.to_owned(),
-    };
-    text.split_inclusive(is_boundary).map(substitute).collect()
 }
 
 /// Splits at each unindented keyword. Unindented comments are left out.

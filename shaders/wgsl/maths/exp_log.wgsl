@@ -1,3 +1,4 @@
+//@ for T in f32 f64
 // exp and log. WGSL has neither for f64, and its f32 ones lose accuracy on large arguments and
 // near 1.
 

@@ -1,3 +1,4 @@
+//@ for T in f32 f64
 // IEEE arithmetic on top of WGSL's, whose compilers may reassociate, contract and assume that
 // there is no NaN. Tests are made on the bits, and every result passes through `rounded_T`.
 

@@ -1,3 +1,4 @@
+//@ for T in f32 f64
 // pow as exp(y log(x)). The exponential magnifies the error of its argument hundreds of times, so
 // the logarithm and the product are carried in pairs of floats. Nothing here needs a fused fma.
 

@@ -1,3 +1,4 @@
+//@ for T in f32 f64
 // The remainder with the divisor's sign. WGSL's `%` has the dividend's, and is inexact.
 
 // |x| modulo |y|, exactly, for finite |x| >= |y| > 0: long division on the significands.
