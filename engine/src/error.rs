@@ -13,6 +13,8 @@ pub enum ErrorKind {
     Shape,
     /// An unknown dtype, or one that the op cannot take.
     DType,
+    /// A value that the op cannot take, such as an index that is out of range.
+    Value,
     /// An unknown, missing or failed device, or arrays on two devices.
     Device,
     /// An allocation that cannot fit. Existing arrays are intact.

@@ -35,12 +35,16 @@ mod support;
 
 mod error;
 
-pub use array::{Array, Axes, Operand, eval_async, explain};
+pub use array::{
+    Array, Axes, Convolution, Operand, Order, Side, Ties, einsum, eval_async, explain,
+};
 #[cfg(not(target_family = "wasm"))]
 pub use array::{eval, fastest_device};
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{Explanation, StepKind, StepReport};
 pub use gpu::{Language, Profile, ShaderCode};
-pub use graph::{DType, Element};
+pub use graph::{DType, Element, Literal};
+pub use half::{bf16, f16};
+pub use num_complex::Complex;
 pub use support::stats::{Stats, stats};

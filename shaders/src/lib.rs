@@ -14,11 +14,23 @@ pub use function::{Function, Slot};
 pub use library::link;
 pub use template::Template;
 
+/// Every shader's entry point. It calls the `run_group(group, thread)` of a template.
+pub const ENTRY: &str = include_str!("../wgsl/kernels/entry.wgsl");
+/// A strided copy between pages.
+pub const COPY: Template = Template::new(include_str!("../wgsl/kernels/copy.wgsl"));
+/// Running totals.
+pub const SCAN: Template = Template::new(include_str!("../wgsl/kernels/scan.wgsl"));
+/// A stable merge sort.
+pub const SORT: Template = Template::new(include_str!("../wgsl/kernels/sort.wgsl"));
+/// One pass of a Fourier transform.
+pub const FFT: Template = Template::new(include_str!("../wgsl/kernels/fft.wgsl"));
+/// A scatter of integers.
+pub const SCATTER: Template = Template::new(include_str!("../wgsl/kernels/scatter.wgsl"));
 /// An elementwise kernel.
 pub const MAP: Template = Template::new(include_str!("../wgsl/kernels/map.wgsl"));
 /// The first stage of a reduction. It goes with [`TOTALS`].
 pub const REDUCE: Template = Template::new(include_str!("../wgsl/kernels/reduce.wgsl"));
 /// The first stage of a matrix product. It goes with [`TOTALS`].
 pub const MATMUL: Template = Template::new(include_str!("../wgsl/kernels/matmul.wgsl"));
-/// The entry point and second stage of any kernel that totals.
+/// The second stage of any kernel that totals.
 pub const TOTALS: Template = Template::new(include_str!("../wgsl/kernels/totals.wgsl"));

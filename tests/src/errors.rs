@@ -50,7 +50,7 @@ fn dtypes(device: Device) -> Outcome {
         "unknown dtype \"f128\"; the dtypes are bool,",
     );
     assert_fails(x.to_vec::<f32>(), ErrorKind::DType, "the array is i32, not f32");
-    assert_fails(x.and(&x), ErrorKind::DType, "and: it takes bool arrays, not i32");
+    assert_fails(x.and(0.5), ErrorKind::DType, "and: it does not take f32 arrays");
     assert_fails(x.select(1, 2), ErrorKind::DType, "the condition must be bool, not i32");
     assert_fails("glsl".parse::<Language>(), ErrorKind::Unsupported, "unknown shader language");
     Ok(())
@@ -65,7 +65,7 @@ fn allocations_that_cannot_fit(device: Device) -> Outcome {
         ErrorKind::OutOfMemory,
         "cannot allocate 4.0 TiB on",
     );
-    assert_fails(huge.to_vec::<i32>(), ErrorKind::OutOfMemory, "one array there can hold at most");
+    assert_fails(huge.to_vec::<i32>(), ErrorKind::OutOfMemory, "one array of i32 there can hold at most");
     assert_eq!(x.to_vec::<i32>()?, values);
     assert!(small.to_vec::<i32>()?.into_iter().eq(1..=1 << 20));
     Ok(())

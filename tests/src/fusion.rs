@@ -55,7 +55,7 @@ fn outputs_share_a_kernel(device: Device) -> Outcome {
     let [a, b] = singles(&[1000], device);
     let shared = (&a * &b)?;
     let (sum, positive) = ((&shared + &a)?, shared.gt(0)?);
-    assert_eq!(steps(&[&sum, &positive]), [(StepKind::Map, 8000, 8000)]);
+    assert_eq!(steps(&[&sum, &positive]), [(StepKind::Map, 8000, 5000)]);
     anygpu::eval(&[&sum, &positive])?;
     let shared = Host::read(&a).zip(&Host::read(&b), DType::F32, |a, b| a * b);
     assert_same("first output", &sum, &shared.zip(&Host::read(&a), DType::F32, |a, b| a + b));

@@ -4,7 +4,10 @@ use super::Array;
 use crate::device::Device;
 use crate::error::{Result, bail};
 use crate::exec::{Node, State, backlog};
-use crate::graph::{Access, DType, Element, Layout, Primitive, Scalar, checked_len};
+use crate::graph::{
+    Access, Class, DType, Element, Layout, Literal, Number, Primitive, Scalar, ScalarOp,
+    checked_len,
+};
 use std::sync::Arc;
 
 impl Array {
@@ -13,33 +16,123 @@ impl Array {
         if checked_len("from_slice", shape)? != values.len() {
             bail!(Shape, "from_slice: {} values do not fill shape {shape:?}", values.len());
         }
-        match *values {
-            [] => Ok(Self::constant(Scalar::default(), T::DTYPE, shape, device)),
-            [value] => Ok(Self::constant(Scalar::of(value), T::DTYPE, shape, device)),
-            _ => {
-                backlog::settle_reductions(device, values.len() * T::DTYPE.width());
-                let stored = State::Stored(Arc::new(device.upload(&T::to_device(values))?));
-                let node = Node::new(T::DTYPE, values.len(), device, stored);
-                Ok(Self { node, layout: Layout::row_major(shape) })
-            }
+        Self::upload(bytemuck::cast_slice(values), T::DTYPE, shape, device)
+    }
+
+    /// As [`Array::from_slice`], from little-endian bytes. A bool is true if its byte is not 0.
+    pub fn from_bytes(bytes: &[u8], dtype: DType, shape: &[usize], device: Device) -> Result<Self> {
+        if checked_len("from_bytes", shape)?.checked_mul(dtype.width()) != Some(bytes.len()) {
+            bail!(
+                Shape,
+                "from_bytes: {} bytes do not fill shape {shape:?} of {dtype}",
+                bytes.len()
+            );
         }
+        if dtype == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
+            return Self::upload(bytes, DType::U8, shape, device)?.cast(dtype);
+        }
+        Self::upload(bytes, dtype, shape, device)
+    }
+
+    /// A vector of values that the host has worked out, converted there.
+    pub(super) fn from_f64s(
+        values: impl Iterator<Item = f64>,
+        dtype: DType,
+        device: Device,
+    ) -> Result<Self> {
+        let bytes = |value| {
+            Scalar::new(Number::Float(value), dtype).0.to_le_bytes().into_iter().take(dtype.width())
+        };
+        let bytes: Vec<u8> = values.flat_map(bytes).collect();
+        Self::upload(&bytes, dtype, &[bytes.len() / dtype.width()], device)
+    }
+
+    fn upload(bytes: &[u8], dtype: DType, shape: &[usize], device: Device) -> Result<Self> {
+        let part = dtype.part();
+        if bytes.len() <= dtype.width() {
+            let mut parts = bytes.chunks(part.width()).map(Scalar::from_bytes);
+            return Ok(Self::of_parts(dtype, || {
+                Self::constant(parts.next().unwrap_or_default(), part, shape, device)
+            }));
+        }
+        backlog::settle_reductions(device, bytes.len());
+        let stored = State::Stored(Arc::new(device.upload(part, bytes)?));
+        let node = Node::new(part, bytes.len() / part.width(), device, stored);
+        let flat = Self { layout: Layout::row_major(&[node.len]), node, imaginary: None };
+        if dtype.is_complex() { flat.paired(shape) } else { flat.reshape(shape) }
     }
 
     /// An array whose every element is `value`, converted as [`Array::cast`] would. It takes no memory.
     pub fn full(
         shape: &[usize],
-        value: impl Into<f64>,
+        value: impl Into<Literal>,
         dtype: DType,
         device: Device,
     ) -> Result<Self> {
         checked_len("full", shape)?;
-        Ok(Self::constant(Scalar::from_f64(value.into(), dtype), dtype, shape, device))
+        let number = value.into().0;
+        if number.class() == Class::Complex && !dtype.is_complex() {
+            bail!(DType, "full: a complex number does not fit {dtype}");
+        }
+        let mut parts = number.parts().into_iter().map(|part| Scalar::new(part, dtype.part()));
+        Ok(Self::of_parts(dtype, || {
+            Self::constant(parts.next().unwrap_or_default(), dtype.part(), shape, device)
+        }))
+    }
+
+    /// 0, 1, 2, ... in row-major order, for at most 2^31 elements. It takes no memory.
+    pub fn iota(shape: &[usize], dtype: DType, device: Device) -> Result<Self> {
+        if checked_len("iota", shape)? > 1 << 31 {
+            bail!(Unsupported, "iota: shape {shape:?} has more than the limit of 2^31 elements");
+        }
+        Self::pending(Primitive::Iota, [], DType::I32, Layout::row_major(shape), device)?
+            .cast(dtype)
+    }
+
+    /// `count` evenly spaced numbers, of which the first is `start` and the last `end` exactly.
+    pub fn linspace(
+        start: f64,
+        end: f64,
+        count: usize,
+        dtype: DType,
+        device: Device,
+    ) -> Result<Self> {
+        if !(start.is_finite() && end.is_finite()) {
+            bail!(Value, "linspace: the ends must be finite, not {start} and {end}");
+        }
+        let working =
+            if dtype.class() >= Class::Float { dtype.part().widened() } else { DType::F64 };
+        let (index, last) = (Self::iota(&[count], DType::I32, device)?, count.max(2) - 1);
+        let span = end - start;
+        let step = if span.is_finite() {
+            span / last as f64
+        } else {
+            end / last as f64 - start / last as f64
+        };
+        // Counting from the nearer end makes both exact, and cannot overflow.
+        let is_early = index.le(last / 2)?;
+        let steps = is_early.select(&index, index.sub(last)?)?.cast(working)?;
+        let nearer = is_early.select(Self::full(&[], start, working, device)?, end)?;
+        nearer.add(steps.mul(step)?)?.cast(dtype)
+    }
+
+    /// A matrix with ones on its main diagonal and zeros elsewhere. It takes no memory.
+    pub fn eye(rows: usize, columns: usize, dtype: DType, device: Device) -> Result<Self> {
+        Self::diagonal_numbers([rows, columns], device)?.eq(0)?.cast(dtype)
+    }
+
+    /// For each element of a matrix, its column less its row.
+    pub(super) fn diagonal_numbers([rows, columns]: [usize; 2], device: Device) -> Result<Self> {
+        Self::iota(&[columns], DType::I32, device)?.sub(Self::iota(&[rows, 1], DType::I32, device)?)
     }
 
     /// The same values on another device. The copy is made when they are needed.
     pub fn to_device(&self, device: Device) -> Result<Self> {
         if device == self.device() {
             return Ok(self.clone());
+        }
+        if self.imaginary.is_some() {
+            return self.each_part(|part| part.to_device(device));
         }
         if let Some(value) = self.constant_value() {
             return Ok(Self::constant(value, self.dtype(), self.shape(), device));
@@ -58,7 +151,7 @@ impl Array {
         Ok(moved.viewed(source.layout))
     }
 
-    /// Moves two arrays. If they view one node, as in `x' x`, it travels once.
+    /// Moves two real arrays. If they view one node, as in `x' x`, it travels once.
     pub(super) fn moved_together(a: &Self, b: &Self, device: Device) -> Result<[Self; 2]> {
         let moved = a.to_device(device)?;
         let travels_whole = Arc::ptr_eq(&a.node, &b.node) && a.len() >= a.node.len;
@@ -69,13 +162,42 @@ impl Array {
 
     pub(super) fn constant(value: Scalar, dtype: DType, shape: &[usize], device: Device) -> Self {
         let layout = Layout::row_major(&[]).broadcast(shape).expect("one value fits any shape");
-        Self { node: Node::new(dtype, 1, device, State::Constant(value)), layout }
+        Self { node: Node::new(dtype, 1, device, State::Constant(value)), layout, imaginary: None }
     }
 
+    /// The one value of a real array that takes no memory.
     pub(super) fn constant_value(&self) -> Option<Scalar> {
         match *self.node.state() {
-            State::Constant(value) => Some(value),
+            State::Constant(value) if self.imaginary.is_none() => Some(value),
             _ => None,
         }
+    }
+
+    /// The same real values in a row-major node of their own.
+    pub(super) fn copy(&self) -> Result<Self> {
+        let (input, layout) =
+            ([(self, self.layout.row_major_access())], Layout::row_major(self.shape()));
+        Self::pending(Primitive::Map(ScalarOp::Cast), input, self.dtype(), layout, self.device())
+    }
+
+    /// For a reader that takes its input from memory, where a constant has no place.
+    pub(super) fn in_memory(&self) -> Result<Self> {
+        match self.constant_value() {
+            Some(_) => self.viewed(Layout::row_major(&[])).copy()?.broadcast_to(self.shape()),
+            // Part of a pending array is computed alone, if the whole is large.
+            None if self.len() < self.node.len
+                && self.node.backlog().is_some()
+                && !self.device().place().fits(self.dtype(), self.node.len) =>
+            {
+                self.copy()
+            }
+            None => Ok(self.clone()),
+        }
+    }
+
+    /// The whole of a node, in row-major order.
+    pub(super) fn dense(&self) -> Result<Self> {
+        let is_dense = self.layout.row_major_access() == Access::identity(self.node.len);
+        if is_dense && self.constant_value().is_none() { Ok(self.clone()) } else { self.copy() }
     }
 }

@@ -1,29 +1,28 @@
-//! Elementwise ops, with promotion and broadcasting.
+//! Arithmetic and comparisons, with promotion and broadcasting.
 
-use super::{Array, Operand};
+use super::operand::common_dtype;
+use super::{Array, Operand, complex, refusal};
 use crate::error::{Result, bail, error};
 use crate::graph::{
-    DType, Dims, Layout, Primitive, Scalar, ScalarOp, broadcast_shapes, checked_len,
+    Class, DType, Dims, Layout, Primitive, ScalarOp, broadcast_shapes, checked_len,
 };
 use smallvec::SmallVec;
 
-/// Ops that promote their operands to at least a given dtype, and are then one primitive.
+/// Ops that promote their operands to at least a given class, and are then one primitive.
 macro_rules! unary_ops {
     ($($(#[$doc:meta])* $name:ident: $op:ident, $least:ident;)*) => {$(
         $(#[$doc])*
         pub fn $name(&self) -> Result<Self> {
-            let operand = self.cast(self.dtype().promote(DType::$least))?;
-            Self::map(stringify!($name), ScalarOp::$op, &[&operand])
+            Self::simple_op(stringify!($name), ScalarOp::$op, &[self.into()], Class::$least)
         }
     )*};
 }
 
 macro_rules! binary_ops {
-    ($($(#[$doc:meta])* $name:ident: $op:ident $operands:tt, $least:ident;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $op:ident, $least:ident;)*) => {$(
         $(#[$doc])*
         pub fn $name<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
-            let promoted = self.promoted(&other.into(), DType::$least)?;
-            Self::map(stringify!($name), ScalarOp::$op, &$operands.map(|n: usize| &promoted[n]))
+            Self::simple_op(stringify!($name), ScalarOp::$op, &[self.into(), other.into()], Class::$least)
         }
     )*};
 }
@@ -31,99 +30,129 @@ macro_rules! binary_ops {
 impl Array {
     unary_ops! {
         /// `-x`.
-        neg: Neg, I32;
-        /// The absolute value.
-        abs: Abs, I32;
+        neg: Neg, Integer;
+        /// The absolute value, which for a complex number is its modulus.
+        abs: Abs, Integer;
         /// The square root. Like `exp` and `log`, it takes integers and bools to f32.
-        sqrt: Sqrt, F32;
+        sqrt: Sqrt, Float;
         /// `e` to the power of each element.
-        exp: Exp, F32;
+        exp: Exp, Float;
         /// The natural logarithm.
-        log: Log, F32;
-        /// Whether each element is NaN.
-        is_nan: IsNan, F32;
+        log: Log, Float;
+        /// Whether each element is NaN, or has a part that is.
+        is_nan: IsNan, Float;
         /// The low 22 bits of each NaN, as i32, and 0 for each number. R's NA has 1954 there.
-        nan_payload: NanPayload, F32;
-        /// Logical not, of bools.
-        not: Not, Bool;
+        nan_payload: NanPayload, Float;
     }
 
     binary_ops! {
-        /// `self + other`. Like all arithmetic, it takes bools to i32, which wraps.
-        add: Add [0, 1], I32;
+        /// `self + other`. Like all arithmetic, it takes bools to i32. Integers wrap.
+        add: Add, Integer;
         /// `self - other`.
-        sub: Sub [0, 1], I32;
+        sub: Sub, Integer;
         /// `self * other`.
-        mul: Mul [0, 1], I32;
+        mul: Mul, Integer;
         /// `self / other`. Integers give f32; see also [`Array::floor_div`].
-        div: Div [0, 1], F32;
+        div: Div, Float;
         /// The remainder of [`Array::floor_div`], which has the sign of `other`.
-        rem: Rem [0, 1], I32;
+        rem: Rem, Integer;
         /// The lesser of each pair, or NaN if either is.
-        minimum: Minimum [0, 1], I32;
+        minimum: Minimum, Integer;
         /// The greater of each pair, or NaN if either is.
-        maximum: Maximum [0, 1], I32;
-        /// `self == other`. Every comparison with NaN is false, but for `ne`.
-        eq: Eq [0, 1], I32;
-        /// `self < other`.
-        lt: Lt [0, 1], I32;
-        /// `self <= other`.
-        le: Le [0, 1], I32;
-        /// `self > other`.
-        gt: Lt [1, 0], I32;
-        /// `self >= other`.
-        ge: Le [1, 0], I32;
-        /// Logical and, of bools.
-        and: And [0, 1], Bool;
-        /// Logical or, of bools.
-        or: Or [0, 1], Bool;
+        maximum: Maximum, Integer;
+    }
+
+    /// `self == other`. Every comparison with NaN is false, but for `ne`.
+    pub fn eq<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
+        Self::compare("eq", ScalarOp::Eq, [self.into(), other.into()])
     }
 
     /// `self != other`.
     pub fn ne<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
-        let [a, b] = self.promoted(&other.into(), DType::I32)?;
-        Self::map("ne", ScalarOp::Eq, &[&a, &b])?.not()
+        Self::compare("ne", ScalarOp::Eq, [self.into(), other.into()])?.not()
+    }
+
+    /// `self < other`.
+    pub fn lt<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
+        Self::compare("lt", ScalarOp::Lt, [self.into(), other.into()])
+    }
+
+    /// `self <= other`.
+    pub fn le<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
+        Self::compare("le", ScalarOp::Le, [self.into(), other.into()])
+    }
+
+    /// `self > other`.
+    pub fn gt<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
+        Self::compare("gt", ScalarOp::Lt, [other.into(), self.into()])
+    }
+
+    /// `self >= other`.
+    pub fn ge<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
+        Self::compare("ge", ScalarOp::Le, [other.into(), self.into()])
+    }
+
+    fn compare(name: &str, op: ScalarOp, operands: [Operand; 2]) -> Result<Self> {
+        // A u64 and a signed integer would meet in f64, which is not exact.
+        if let [Some(a), Some(b)] = operands.each_ref().map(Operand::array)
+            && a.dtype().is_integer()
+            && b.dtype().is_integer()
+            && !common_dtype(&operands).is_integer()
+        {
+            Self::common_shape(name, &[a, b])?;
+            let signed_first = !a.dtype().is_unsigned();
+            let unsigned = Self::map(name, op, &[&a.cast(DType::U64)?, &b.cast(DType::U64)?])?;
+            return if signed_first { a } else { b }
+                .lt(0)?
+                .select(signed_first && op != ScalarOp::Eq, unsigned);
+        }
+        Self::simple_op(name, op, &operands, Class::Integer)
     }
 
     /// `self` to the power of `exponent`, with the special cases of C's `pow`. Integers give f32.
     pub fn pow<'a>(&self, exponent: impl Into<Operand<'a>>) -> Result<Self> {
         let exponent = exponent.into();
-        let [base, power] = self.promoted(&exponent, DType::F32)?;
-        if exponent.known_value() == Some(2.0) {
-            let base = base.broadcast_to(&Self::common_shape("pow", &[&base, &power])?)?;
-            return base.mul(&base);
-        }
-        Self::map("pow", ScalarOp::Pow, &[&base, &power])
+        let squares = exponent.known_value() == Some(2.0);
+        Self::promoted_op("pow", &[self.into(), exponent], Class::Float, |x| {
+            if !squares {
+                return Self::map("pow", ScalarOp::Pow, &[&x[0], &x[1]]);
+            }
+            let base = x[0].broadcast_to(&Self::common_shape("pow", &[&x[0], &x[1]])?)?;
+            base.mul(&base)
+        })
     }
 
     /// The exact quotient, rounded down. For integers a divisor of 0 gives 0.
     pub fn floor_div<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
-        let [a, b] = self.promoted(&other.into(), DType::I32)?;
-        let quotient = Self::map("floor_div", ScalarOp::Div, &[&a, &b])?;
-        if !quotient.dtype().is_float() {
-            return Ok(quotient);
-        }
-        // 1 / 0.1 rounds up to 10, though 0.1 is a little more than a tenth. The remainder is exact,
-        // so the quotient less its share is within rounding of the right whole number.
-        let rest = a.rem(&b)?;
-        let share = rest.div(&b)?;
-        let share = share.is_nan()?.select(rest.eq(&b)?, &share)?;
-        let nearly_whole = quotient.sub(share)?;
-        let below = nearly_whole.floor()?;
-        below.add(nearly_whole.sub(&below)?.gt(0.5)?)
+        Self::promoted_op("floor_div", &[self.into(), other.into()], Class::Integer, |x| {
+            let (a, b) = (&x[0], &x[1]);
+            a.check_real("floor_div")?;
+            let quotient = Self::map("floor_div", ScalarOp::Div, &[a, b])?;
+            if !quotient.dtype().is_float() {
+                return Ok(quotient);
+            }
+            // 1 / 0.1 rounds up to 10, though 0.1 is a little more than a tenth. The remainder is
+            // exact, so the quotient less its share is within rounding of the right whole number.
+            let rest = a.rem(b)?;
+            let share = rest.div(b)?;
+            let share = share.is_nan()?.select(rest.eq(b)?, &share)?;
+            let nearly_whole = quotient.sub(share)?;
+            let below = nearly_whole.floor()?;
+            below.add(nearly_whole.sub(&below)?.gt(0.5)?)
+        })
     }
 
     /// The greatest whole number that is not above each element.
     pub fn floor(&self) -> Result<Self> {
-        if self.dtype().is_float() {
-            Self::map("floor", ScalarOp::Floor, &[self])
-        } else {
-            Ok(self.clone())
+        if self.dtype().class() < Class::Float {
+            return Ok(self.clone());
         }
+        Self::simple_op("floor", ScalarOp::Floor, &[self.into()], Class::Float)
     }
 
     /// The least whole number that is not below each element.
     pub fn ceil(&self) -> Result<Self> {
+        self.check_real("ceil")?;
         if self.dtype().is_float() { self.neg()?.floor()?.neg() } else { Ok(self.clone()) }
     }
 
@@ -136,47 +165,77 @@ impl Array {
         if self.dtype() != DType::Bool {
             bail!(DType, "select: the condition must be bool, not {}", self.dtype());
         }
-        let (if_true, if_false) = (if_true.into(), if_false.into());
-        let dtype = if_true.dtype().promote(if_false.dtype());
-        let (if_true, if_false) = (if_true.to_array(dtype, self)?, if_false.to_array(dtype, self)?);
-        Self::map("select", ScalarOp::Select, &[self, &if_true, &if_false])
+        let branches = [if_true.into(), if_false.into()];
+        let dtype = common_dtype(&branches);
+        let [yes, no] = branches.map(|branch| branch.to_array("select", dtype, self.device()));
+        Self::part_by_part(&[&yes?, &no?], |x| {
+            Self::map_to("select", ScalarOp::Select, &[self, x[0], x[1]], dtype.part())
+        })
     }
 
-    /// Converts to another dtype. Floats go to i32 toward zero, saturating, with NaN as 0. Anything
-    /// but zero is true.
-    pub fn cast(&self, dtype: DType) -> Result<Self> {
-        if dtype == self.dtype() {
-            return Ok(self.clone());
+    /// Promotes the operands, of which one at least is an array, to one dtype of at least a class.
+    /// A narrow dtype is widened for `op`, and a result of the widened dtype is narrowed again.
+    pub(super) fn promoted_op(
+        name: &str,
+        operands: &[Operand],
+        least: Class,
+        op: impl FnOnce(&[Self]) -> Result<Self>,
+    ) -> Result<Self> {
+        let dtype = common_dtype(operands).at_least(least);
+        let device = operands.iter().find_map(Operand::array).expect("one is an array").device();
+        let promoted = |operand: &Operand| match operand.to_array(name, dtype, device)? {
+            array if dtype.is_narrow() => array.cast(dtype.widened()),
+            array => Ok(array),
+        };
+        let result = op(&operands.iter().map(promoted).collect::<Result<SmallVec<[_; 2]>>>()?)?;
+        if dtype.is_narrow() && result.dtype() == dtype.widened() {
+            result.cast(dtype)
+        } else {
+            Ok(result)
         }
-        if let Some(value) = self.constant_value() {
-            let value = Scalar::from_f64(value.to_f64(self.dtype()), dtype);
-            return Ok(Self::constant(value, dtype, self.shape(), self.device()));
+    }
+
+    /// [`Self::promoted_op`] for a function of real floats, which gets f32 or f64.
+    pub(super) fn float_op(
+        name: &str,
+        operands: &[Operand],
+        op: impl FnOnce(&[Self]) -> Result<Self>,
+    ) -> Result<Self> {
+        Self::promoted_op(name, operands, Class::Float, |x| {
+            x[0].check_real(name).and_then(|()| op(x))
+        })
+    }
+
+    pub(super) fn simple_op(
+        name: &str,
+        op: ScalarOp,
+        operands: &[Operand],
+        least: Class,
+    ) -> Result<Self> {
+        Self::promoted_op(name, operands, least, |x| {
+            Self::map(name, op, &x.iter().collect::<SmallVec<[_; 2]>>())
+        })
+    }
+
+    /// For operands of one dtype, which is not narrow.
+    pub(super) fn map(name: &str, op: ScalarOp, operands: &[&Self]) -> Result<Self> {
+        let dtypes: SmallVec<[DType; 2]> = operands.iter().map(|operand| operand.dtype()).collect();
+        if dtypes[0].is_complex() {
+            Self::common_shape(name, operands)?;
+            return complex::apply(op, operands).unwrap_or_else(|| Err(refusal(name, dtypes[0])));
         }
-        Self::map_to("cast", ScalarOp::Cast, &[self], dtype)
-    }
-
-    /// The same values in a row-major node of their own.
-    pub(super) fn copy(&self) -> Result<Self> {
-        let (input, layout) =
-            ([(self, self.layout.row_major_access())], Layout::row_major(self.shape()));
-        Self::pending(Primitive::Map(ScalarOp::Cast), input, self.dtype(), layout, self.device())
-    }
-
-    fn promoted(&self, other: &Operand, least: DType) -> Result<[Self; 2]> {
-        let dtype = self.dtype().promote(other.dtype()).promote(least);
-        Ok([self.cast(dtype)?, other.to_array(dtype, self)?])
-    }
-
-    fn map(name: &str, op: ScalarOp, operands: &[&Self]) -> Result<Self> {
-        let dtypes: SmallVec<[DType; 3]> = operands.iter().map(|operand| operand.dtype()).collect();
-        let dtype = dtypes[dtypes.len() - 1];
-        if !op.is_well_typed(&dtypes, op.result(dtype)) {
-            bail!(DType, "{name}: it takes bool arrays, not {dtype}");
+        if !op.is_well_typed(&dtypes, op.result(dtypes[0])) {
+            return Err(refusal(name, dtypes[0]));
         }
-        Self::map_to(name, op, operands, op.result(dtype))
+        Self::map_to(name, op, operands, op.result(dtypes[0]))
     }
 
-    fn map_to(name: &str, op: ScalarOp, operands: &[&Self], dtype: DType) -> Result<Self> {
+    pub(super) fn map_to(
+        name: &str,
+        op: ScalarOp,
+        operands: &[&Self],
+        dtype: DType,
+    ) -> Result<Self> {
         let shape = Self::common_shape(name, operands)?;
         let layouts: SmallVec<[Layout; 3]> = (operands.iter())
             .map(|operand| operand.layout.broadcast(&shape).expect("it is their common shape"))
@@ -195,7 +254,7 @@ impl Array {
     }
 
     /// The shape of an elementwise result, or an error if the operands cannot meet.
-    fn common_shape(name: &str, operands: &[&Self]) -> Result<Dims> {
+    pub(super) fn common_shape(name: &str, operands: &[&Self]) -> Result<Dims> {
         let mut shape = Dims::new();
         for operand in operands {
             operands[0].check_same_device(name, operand)?;

@@ -4,7 +4,9 @@ use super::Array;
 use crate::cpu;
 use crate::device::Device;
 use crate::error::{Result, bail, error};
-use crate::graph::{DType, Dims, Layout, MatmulShape, Primitive, broadcast_shapes, checked_len};
+use crate::graph::{
+    Class, DType, Dims, Layout, MatmulShape, Primitive, broadcast_shapes, checked_len,
+};
 
 /// Guesses and not measurements, so that every run chooses alike and gives the same bits.
 const ROUND_TRIP_SECONDS: f64 = 300e-6;
@@ -14,7 +16,7 @@ impl Array {
     /// The matrix product, by NumPy's rules: a vector is a row on the left and a column on the
     /// right, and any axes before the last two are a batch, which broadcasts.
     ///
-    /// Transposed and sliced operands are read in place.
+    /// Transposed and sliced operands are read in place. Halves are multiplied and added in f32.
     pub fn matmul(&self, other: &Self) -> Result<Self> {
         self.check_same_device("matmul", other)?;
         let mismatch =
@@ -22,8 +24,8 @@ impl Array {
         if self.rank() == 0 || other.rank() == 0 {
             return Err(mismatch("must each have an axis"));
         }
-        let dtype = self.dtype().promote(other.dtype()).promote(DType::I32);
-        let (mut left, mut right) = (self.cast(dtype)?, other.cast(dtype)?);
+        let dtype = self.dtype().promote(other.dtype()).at_least(Class::Integer);
+        let (mut left, mut right) = (self.cast(dtype.widened())?, other.cast(dtype.widened())?);
         if self.rank() == 1 {
             left = left.insert_axis(0)?;
         }
@@ -41,22 +43,34 @@ impl Array {
         let batch = broadcast_shapes(left_batch, right_batch);
         let mut shape = batch.ok_or_else(|| mismatch("have batches that do not broadcast"))?;
 
-        let extents = [*rows, *columns, *depth];
+        checked_len("matmul", &[&shape[..], &[*rows, *columns]].concat())?;
+        let product = |left: &Self, right: &Self| Self::real_product(left, right, &shape);
+        let product = if dtype.is_complex() {
+            left.complex_product(&right, product)
+        } else {
+            product(&left, &right)
+        }?;
+        shape.extend((self.rank() > 1).then_some(*rows));
+        shape.extend((other.rank() > 1).then_some(*columns));
+        product.reshape(&shape)?.cast(dtype)
+    }
+
+    fn real_product(left: &Self, right: &Self, batch: &[usize]) -> Result<Self> {
+        let ([rows, depth], [_, columns]) =
+            (left.matrix_extents("matmul")?, right.matrix_extents("matmul")?);
+        let (dtype, device, extents) = (left.dtype(), left.device(), [rows, columns, depth]);
         let has_tiles = dtype.is_float() && extents.iter().all(|&extent| extent > 1);
-        let product = if has_tiles && !self.device().emulates(dtype) {
-            Self::tiled_product(&left, &right, &shape, extents)?
-        } else if has_tiles && left.is_faster_on_cpu(&right, &shape, extents) {
-            let [left, right] = Self::moved_together(&left, &right, Device::cpu())?;
-            Self::tiled_product(&left, &right, &shape, extents)?.to_device(self.device())?
+        if has_tiles && !device.emulates(dtype) {
+            Self::tiled_product(left, right, batch, extents)
+        } else if has_tiles && left.is_faster_on_cpu(right, batch, extents) {
+            let [left, right] = Self::moved_together(left, right, Device::cpu())?;
+            Self::tiled_product(&left, &right, batch, extents)?.to_device(device)
         } else {
             // Tiles would not help: a product with a vector is bound by memory, and an emulated one
             // by arithmetic. As a sum it fuses with all around it.
             let terms = left.insert_axis(left.rank())?.mul(right.insert_axis(right.rank() - 2)?)?;
-            terms.sum(shape.len() + 1)?
-        };
-        shape.extend((self.rank() > 1).then_some(*rows));
-        shape.extend((other.rank() > 1).then_some(*columns));
-        product.reshape(&shape)
+            terms.sum(batch.len() + 1)
+        }
     }
 
     /// Whether a product of emulated doubles is done sooner by way of the CPU. A browser has no
@@ -69,8 +83,10 @@ impl Array {
         let bytes = 8.0 * (self.len() as f64 + right.len() as f64 + results);
         let on_cpu =
             ROUND_TRIP_SECONDS + bytes / TRANSFER_BYTES_PER_SECOND + cpu::matmul_seconds(terms);
-        // What is fused into a sum need not fit the GPU, but what travels must.
-        let fits = |len| self.device().place().fits(DType::F64, len);
+        // A broadcast operand is never stored in a sum, and might be too large to travel.
+        let fits = |len| {
+            Device::cpu().place().fits(DType::F64, len) && len <= self.device().place().max_len
+        };
         cfg!(not(target_family = "wasm"))
             && [results as usize, self.len(), right.len()].into_iter().all(fits)
             && self.device().gpu().is_some_and(|gpu| on_cpu < gpu.emulation_seconds(terms))
@@ -85,16 +101,22 @@ impl Array {
         let [rows, columns, depth] = extents;
         let batched = |matrix: [usize; 2]| batch.iter().copied().chain(matrix).collect::<Dims>();
         let shape = batched([rows, columns]);
-        checked_len("matmul", &shape)?;
-
-        // The kernel reads from memory, where a constant has no place.
-        let in_memory = |operand: &Self, matrix| match operand.constant_value() {
-            Some(_) => {
-                operand.viewed(Layout::row_major(&[])).copy()?.broadcast_to(&batched(matrix))
-            }
-            None => operand.broadcast_to(&batched(matrix)),
+        let [left, right] = [(left, [rows, depth]), (right, [depth, columns])]
+            .map(|(operand, matrix)| operand.broadcast_to(&batched(matrix)));
+        let (left, right) = (left?, right?);
+        let place = left.device().place();
+        let fits = |operand: &Self| {
+            place.fits(operand.dtype(), operand.node.len) || operand.fits_one_page()
         };
-        let (left, right) = (in_memory(left, [rows, depth])?, in_memory(right, [depth, columns])?);
+        if shape.iter().product::<usize>() > place.piece_len() || !fits(&left) || !fits(&right) {
+            return Self::product_of_halves(&left, &right, batch, extents);
+        }
+
+        let bindable = |operand: &Self| match place.fits(operand.dtype(), operand.node.len) {
+            true => operand.in_memory(),
+            false => operand.copy(),
+        };
+        let (left, right) = (bindable(&left)?, bindable(&right)?);
         let (batch_axes, first): (Dims, usize) = ((0..batch.len()).collect(), batch.len());
         let inputs = [
             (&left, left.layout.access(&[&batch_axes, &[first], &[first + 1]])),
@@ -103,5 +125,37 @@ impl Array {
         let primitive =
             Primitive::Matmul(MatmulShape { batch: batch.iter().product(), rows, columns, depth });
         Self::pending(primitive, inputs, left.dtype(), Layout::row_major(&shape), left.device())
+    }
+
+    /// A kernel binds its operands and its result whole. If one is too large for that, the batch is
+    /// halved, or else the longest extent.
+    fn product_of_halves(
+        left: &Self,
+        right: &Self,
+        batch: &[usize],
+        extents: [usize; 3],
+    ) -> Result<Self> {
+        let (first, all) = (batch.len(), [batch, &extents].concat());
+        let longest = (first..first + 3).max_by_key(|&axis| all[axis]).expect("three");
+        let halved = batch.iter().position(|&extent| extent > 1).unwrap_or(longest);
+        // The axis of each operand that the halved one is, if it has it.
+        let axes = match halved.checked_sub(first) {
+            None => [Some(halved); 2],
+            Some(0) => [Some(first), None],
+            Some(1) => [None, Some(first + 1)],
+            Some(_) => [Some(first + 1), Some(first)],
+        };
+        let [low, high] = [0..all[halved] / 2, all[halved] / 2..all[halved]].map(|range| {
+            let half = |operand: &Self, axis: Option<usize>| {
+                axis.map_or(Ok(operand.clone()), |axis| operand.slice(axis, range.clone()))
+            };
+            let (left, right) = (half(left, axes[0])?, half(right, axes[1])?);
+            Self::real_product(&left, &right, &left.shape()[..first])
+        });
+        if halved == first + 2 {
+            low?.add(high?)
+        } else {
+            Self::concatenate(&[&low?, &high?], halved)
+        }
     }
 }

@@ -1,26 +1,44 @@
 //! The public [`Array`], whose ops are composed from the graph's few primitives.
 
+mod assemble;
+mod bits;
 #[cfg(not(target_family = "wasm"))]
 mod calibrate;
+mod cast;
+mod complex;
+mod convolve;
 mod create;
+mod einsum;
 mod elementwise;
+mod fft;
+mod gather;
 mod matmul;
 mod operand;
 mod operators;
 mod read;
 mod reduce;
+mod scan;
+mod scatter;
+mod search;
+mod sort;
+mod statistics;
+mod structure;
 mod views;
 
+pub use convolve::Convolution;
+pub use einsum::einsum;
 pub use operand::Operand;
 pub use read::{eval_async, explain};
 pub use reduce::Axes;
+pub use search::{Side, Ties};
+pub use sort::Order;
 #[cfg(not(target_family = "wasm"))]
 pub use {calibrate::fastest_device, read::eval};
 
 use crate::device::Device;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail, error};
 use crate::exec::{Edge, Node, backlog};
-use crate::graph::{Access, DType, Layout, Primitive};
+use crate::graph::{Access, Class, DType, Layout, Primitive, Routine};
 use smallvec::SmallVec;
 use std::fmt;
 use std::sync::Arc;
@@ -33,6 +51,8 @@ use std::sync::Arc;
 pub struct Array {
     node: Arc<Node>,
     layout: Layout,
+    /// A complex array is two real ones of one shape, and the fields above are the first.
+    imaginary: Option<Arc<Self>>,
 }
 
 impl Array {
@@ -58,7 +78,8 @@ impl Array {
 
     /// The type of the elements.
     pub fn dtype(&self) -> DType {
-        self.node.dtype
+        let part = self.node.dtype;
+        if self.imaginary.is_some() { part.at_least(Class::Complex) } else { part }
     }
 
     /// Where the array lives.
@@ -79,18 +100,71 @@ impl Array {
         }
         let mut edges = SmallVec::new();
         for (input, access) in inputs {
+            input.check_real("this op")?;
             backlog::settle(&input.node)?;
             edges.push(Edge { node: input.node.clone(), access });
         }
+        let reduces = matches!(primitive, Primitive::Reduce(..));
         let node = Node::pending(primitive, edges, dtype, layout.len(), device);
-        if let Primitive::Reduce(..) = primitive {
+        if reduces {
             backlog::watch_reduction(&node);
         }
-        Ok(Self { node, layout })
+        Ok(Self { node, layout, imaginary: None })
     }
 
+    /// A row-major array that a routine computes from whole nodes.
+    fn routine(
+        op: &str,
+        routine: Routine,
+        inputs: &[&Self],
+        dtype: DType,
+        shape: &[usize],
+    ) -> Result<Self> {
+        let device = inputs[0].device();
+        for input in inputs {
+            Self::check_one_page(op, input.dtype(), input.len(), device)?;
+        }
+        Self::check_one_page(op, dtype, shape.iter().product(), device)?;
+        let inputs = inputs.iter().map(|input| input.dense()).collect::<Result<Vec<_>>>()?;
+        let inputs = inputs.iter().map(|input| (input, Access::identity(input.len())));
+        Self::pending(Primitive::Routine(routine), inputs, dtype, Layout::row_major(shape), device)
+    }
+
+    /// The node of a real array, or of a real part, through another layout.
     fn viewed(&self, layout: Layout) -> Self {
-        Self { node: self.node.clone(), layout }
+        Self { node: self.node.clone(), layout, imaginary: None }
+    }
+
+    /// Another view, of both parts if there are two.
+    fn view(&self, view: impl Fn(&Layout) -> Layout) -> Self {
+        let imaginary =
+            self.imaginary.as_ref().map(|part| Arc::new(part.viewed(view(&part.layout))));
+        Self { imaginary, ..self.viewed(view(&self.layout)) }
+    }
+
+    fn fits_one_page(&self) -> bool {
+        self.device().place().fits(self.node.dtype, self.len())
+    }
+
+    /// The most elements of a dtype that the ops which work in one piece take on this array's device.
+    fn page_len(&self, dtype: DType) -> usize {
+        page_len(dtype, self.device())
+    }
+
+    /// For the ops that index a whole array at random, with an i32.
+    fn check_one_page(op: &str, dtype: DType, len: usize, device: Device) -> Result<()> {
+        let limit = page_len(dtype, device);
+        if len > limit {
+            bail!(
+                Unsupported,
+                "{op}: this needs {len} elements of {dtype} in one piece, and the limit on {device} is {limit}"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_real(&self, op: &str) -> Result<()> {
+        if self.imaginary.is_some() { Err(refusal(op, self.dtype())) } else { Ok(()) }
     }
 
     fn check_axis(&self, op: &str, axis: usize) -> Result<()> {
@@ -110,6 +184,14 @@ impl Array {
         }
         Ok(())
     }
+}
+
+fn page_len(dtype: DType, device: Device) -> usize {
+    (device.place().page_bytes / dtype.width()).min(i32::MAX as usize)
+}
+
+fn refusal(op: &str, dtype: DType) -> Error {
+    error!(DType, "{op}: it does not take {dtype} arrays")
 }
 
 impl fmt::Debug for Array {

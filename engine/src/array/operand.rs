@@ -1,49 +1,69 @@
 //! Arrays and literals as the operands of elementwise ops.
 
 use super::Array;
-use crate::error::Result;
-use crate::graph::{DType, Scalar};
+use crate::device::Device;
+use crate::error::{Result, bail};
+use crate::graph::{Class, DType, Literal, Number};
 use std::borrow::Cow;
 
 /// An array, or a literal number or bool. You pass those; this type is only their common name.
 ///
-/// A literal has no dtype of its own. It is built at its partner's, from full precision. A float
-/// literal with an integer or bool array gives f32, and an integer literal with a bool one i32.
+/// A literal has no dtype of its own. It is built at its partner's, from full precision, and a whole
+/// number that an integer partner cannot hold is an error. A float literal with an integer or bool
+/// array gives f32, and an integer literal with a bool one i32.
 #[derive(Clone, Debug)]
 pub struct Operand<'a>(Kind<'a>);
 
 #[derive(Clone, Debug)]
 enum Kind<'a> {
     Array(Cow<'a, Array>),
-    /// With the narrowest dtype that it may be given.
-    Literal(f64, DType),
+    Literal(Number),
+}
+
+/// The least dtype in which an op on these can work.
+pub(super) fn common_dtype(operands: &[Operand]) -> DType {
+    let (mut dtype, mut class) = (DType::Bool, Class::Bool);
+    for operand in operands {
+        match &operand.0 {
+            Kind::Array(array) => dtype = dtype.promote(array.dtype()),
+            Kind::Literal(number) => class = class.max(number.class()),
+        }
+    }
+    dtype.at_least(class)
 }
 
 impl Operand<'_> {
-    /// The least dtype in which an op on this can work.
-    pub(super) fn dtype(&self) -> DType {
+    pub(super) fn array(&self) -> Option<&Array> {
         match &self.0 {
-            Kind::Array(array) => array.dtype(),
-            Kind::Literal(_, narrowest) => *narrowest,
+            Kind::Array(array) => Some(array),
+            Kind::Literal(_) => None,
         }
     }
 
-    /// Its value, if that is the same everywhere and known without computing.
+    /// Its value, if that is real, the same everywhere, and known without computing.
     pub(super) fn known_value(&self) -> Option<f64> {
-        match &self.0 {
-            Kind::Array(array) => array.constant_value().map(|value| value.to_f64(array.dtype())),
-            Kind::Literal(value, _) => Some(*value),
-        }
+        let number = match &self.0 {
+            Kind::Array(array) => array.constant_value().map(|value| value.number(array.dtype())),
+            Kind::Literal(number) => Some(*number),
+        };
+        number.filter(|number| number.class() != Class::Complex).map(Number::to_f64)
     }
 
-    pub(super) fn to_array(&self, dtype: DType, partner: &Array) -> Result<Array> {
-        match &self.0 {
-            Kind::Array(array) => array.cast(dtype),
-            Kind::Literal(value, _) => {
-                Ok(Array::constant(Scalar::from_f64(*value, dtype), dtype, &[], partner.device()))
+    /// A literal goes to `device`.
+    pub(super) fn to_array(&self, op: &str, dtype: DType, device: Device) -> Result<Array> {
+        match self.0 {
+            Kind::Array(ref array) => array.cast(dtype),
+            Kind::Literal(Number::Integer(value)) if dtype.is_integer() && !holds(dtype, value) => {
+                bail!(Value, "{op}: {value} is outside the range of {dtype}; cast the array first")
             }
+            Kind::Literal(number) => Array::full(&[], Literal(number), dtype, device),
         }
     }
+}
+
+fn holds(dtype: DType, value: i128) -> bool {
+    let (least, greatest) = dtype.integer_range();
+    (least..=greatest).contains(&value)
 }
 
 impl<'a> From<&'a Array> for Operand<'a> {
@@ -58,14 +78,8 @@ impl From<Array> for Operand<'_> {
     }
 }
 
-macro_rules! literals {
-    ($($type:ty => $narrowest:ident),*) => {$(
-        impl From<$type> for Operand<'_> {
-            fn from(value: $type) -> Self {
-                Self(Kind::Literal(value.into(), DType::$narrowest))
-            }
-        }
-    )*};
+impl<T: Into<Literal>> From<T> for Operand<'_> {
+    fn from(value: T) -> Self {
+        Self(Kind::Literal(value.into().0))
+    }
 }
-
-literals!(bool => Bool, i32 => I32, f32 => F32, f64 => F32);

@@ -8,8 +8,13 @@ use crate::graph::{Axis, Element};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
+/// A constant is read in pieces of this many elements.
+const CONSTANT_RUN: usize = 1 << 14;
+
 fn nodes<'a>(arrays: &[&'a Array]) -> SmallVec<[&'a Arc<Node>; 2]> {
-    arrays.iter().filter(|array| !array.is_empty()).map(|array| &array.node).collect()
+    let parts =
+        arrays.iter().flat_map(|&array| [array].into_iter().chain(array.imaginary.as_deref()));
+    parts.filter(|part| !part.is_empty()).map(|part| &part.node).collect()
 }
 
 /// Computes the arrays together, so that they share kernels, and waits. They stay on their devices.
@@ -40,7 +45,7 @@ impl Array {
         explain(&[self])
     }
 
-    /// The code of each kernel in [`Array::explain`]. For the CPU device, it is what a GPU would run.
+    /// The shaders of the kernels in [`Array::explain`]. For the CPU device, it is what a GPU would run.
     pub fn shaders(&self, language: Language) -> Result<Vec<ShaderCode>> {
         exec::shaders(&nodes(&[self]), language)
     }
@@ -54,7 +59,7 @@ impl Array {
     /// As [`Array::to_vec`], without blocking on a GPU.
     pub async fn to_vec_async<T: Element>(&self) -> Result<Vec<T>> {
         self.check_read::<T>("to_vec", self.len())?;
-        self.device().check_size(self.len() * self.dtype().width())?;
+        self.device().check_size(self.dtype(), self.len())?;
         let mut values = Vec::new();
         values
             .try_reserve_exact(self.len())
@@ -87,13 +92,37 @@ impl Array {
     /// As [`Array::read_into`], without blocking on a GPU.
     pub async fn read_into_async<T: Element>(&self, mut values: &mut [T]) -> Result<()> {
         self.check_read::<T>("read_into", values.len())?;
-        let width = self.dtype().width();
-        if self.is_empty() {
-            return Ok(());
+        let receive = |bytes: &[u8]| {
+            let next = values.split_off_mut(..bytes.len() / size_of::<T>());
+            T::from_device(bytes, next.expect("the pieces total their size"));
+        };
+        self.read_bytes_async(receive).await
+    }
+
+    /// Computes the array, and hands its little-endian bytes to `receive` in row-major order. They
+    /// come in pieces of whole elements, so that a large array needs no copy on the host.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn read_bytes(&self, receive: impl FnMut(&[u8]) + Send) -> Result<()> {
+        pollster::block_on(self.read_bytes_async(receive))
+    }
+
+    /// As [`Array::read_bytes`], without blocking on a GPU.
+    pub async fn read_bytes_async(&self, mut receive: impl FnMut(&[u8]) + Send) -> Result<()> {
+        match self.imaginary {
+            _ if self.is_empty() => Ok(()),
+            // A piece ends at a multiple of the pair's size only if the first pair starts at one.
+            Some(_) => self.interleaved()?.dense()?.download(&mut receive).await,
+            None => self.download(&mut receive).await,
         }
+    }
+
+    async fn download(&self, receive: &mut (dyn FnMut(&[u8]) + Send)) -> Result<()> {
+        let width = self.dtype().width();
         if let Some(value) = self.constant_value() {
-            T::from_device(&value.0.to_le_bytes()[..width], &mut values[..1]);
-            values.fill(values[0]);
+            let run = value.0.to_le_bytes()[..width].repeat(self.len().min(CONSTANT_RUN));
+            for first in (0..self.len()).step_by(CONSTANT_RUN) {
+                receive(&run[..CONSTANT_RUN.min(self.len() - first) * width]);
+            }
             return Ok(());
         }
 
@@ -109,13 +138,7 @@ impl Array {
             _ => bail!(Internal, "a computed node was not stored"),
         };
 
-        let range = first * width..(first + self.len()) * width;
-        let mut receive = |bytes: &[u8]| {
-            let next =
-                values.split_off_mut(..bytes.len() / width).expect("the range is their size");
-            T::from_device(bytes, next);
-        };
-        self.device().download(&buffer, range, &mut receive).await
+        self.device().download(&buffer, first * width..(first + self.len()) * width, receive).await
     }
 
     fn check_read<T: Element>(&self, op: &str, len: usize) -> Result<()> {

@@ -2,11 +2,8 @@
 
 use super::Array;
 use crate::error::{Result, bail};
-use crate::graph::{Contiguous, DType, Dims, Layout, Primitive, ReduceOp, ReduceShape};
+use crate::graph::{Class, Contiguous, DType, Dims, Layout, Primitive, ReduceOp, ReduceShape};
 use std::ops::RangeFull;
-
-/// More terms than this are reduced one axis at a time, so that a GPU can index them in 32 bits.
-const MAX_TERMS: usize = 1 << 30;
 
 /// The axes to reduce: `..` for all, one number, or an array or slice of numbers. They are left
 /// out of the result; [`Array::insert_axis`] puts one back.
@@ -38,17 +35,37 @@ impl<const N: usize> From<[usize; N]> for Axes {
 }
 
 impl Array {
-    /// The sum. Floats are added pairwise, in a fixed order. Bools are counted in i32, which wraps.
+    /// The sum. Floats are added pairwise, in a fixed order, and halves in f32. Bools and narrow
+    /// integers give 32-bit integers. Integers wrap.
     pub fn sum(&self, axes: impl Into<Axes>) -> Result<Self> {
         let axes = self.checked_axes("sum", axes.into())?;
-        self.cast(self.dtype().promote(DType::I32))?.reduce(ReduceOp::Sum, &axes)
+        self.totalled(|terms| terms.each_part(|part| part.reduce(ReduceOp::Sum, &axes)))
     }
 
     /// The mean, which is NaN over no elements. Integers and bools give f32.
     pub fn mean(&self, axes: impl Into<Axes>) -> Result<Self> {
         let axes = self.checked_axes("mean", axes.into())?;
-        let total = self.cast(self.dtype().promote(DType::F32))?.reduce(ReduceOp::Sum, &axes)?;
-        total.div(self.extent_of(&axes) as f64)
+        let mean = |part: &Self| part.reduce(ReduceOp::Sum, &axes)?.div(self.extent_of(&axes));
+        Self::promoted_op("mean", &[self.into()], Class::Float, |x| x[0].each_part(mean))
+    }
+
+    /// Whether any element is not zero.
+    pub fn any(&self, axes: impl Into<Axes>) -> Result<Self> {
+        let axes = self.checked_axes("any", axes.into())?;
+        self.cast(DType::Bool)?.cast(DType::U32)?.reduce(ReduceOp::Max, &axes)?.cast(DType::Bool)
+    }
+
+    /// Whether no element is zero.
+    pub fn all(&self, axes: impl Into<Axes>) -> Result<Self> {
+        let axes = self.checked_axes("all", axes.into())?;
+        self.cast(DType::Bool)?.not()?.any(&*axes)?.not()
+    }
+
+    /// Runs a sum or a product in the dtype that such totals have.
+    pub(super) fn totalled(&self, total: impl FnOnce(&Self) -> Result<Self>) -> Result<Self> {
+        let dtype = self.dtype().at_least(Class::Integer);
+        let total = total(&self.cast(dtype.widened())?)?;
+        if dtype.is_float() { total.cast(dtype) } else { Ok(total) }
     }
 
     /// The least element, or NaN if there is one. Over no elements it is an error.
@@ -62,19 +79,37 @@ impl Array {
     }
 
     fn extreme(&self, op: ReduceOp, axes: Axes) -> Result<Self> {
-        let axes = self.checked_axes(op.name(), axes)?;
-        if self.extent_of(&axes) == 0 {
-            bail!(
-                Shape,
-                "{}: axes {axes:?} of shape {:?} have no elements",
-                op.name(),
-                self.shape()
-            );
-        }
-        self.cast(self.dtype().promote(DType::I32))?.reduce(op, &axes)?.cast(self.dtype())
+        let axes = self.ordered_axes(op.name(), axes)?;
+        self.cast(self.dtype().at_least(Class::Integer).widened())?
+            .reduce(op, &axes)?
+            .cast(self.dtype())
     }
 
-    fn checked_axes(&self, op: &str, axes: Axes) -> Result<Dims> {
+    /// For the reductions that pick an element by its size.
+    pub(super) fn ordered_axes(&self, op: &str, axes: Axes) -> Result<Dims> {
+        self.check_real(op)?;
+        let axes = self.checked_axes(op, axes)?;
+        if self.extent_of(&axes) == 0 {
+            bail!(Shape, "{op}: axes {axes:?} of shape {:?} have no elements", self.shape());
+        }
+        Ok(axes)
+    }
+
+    /// These axes as one, in this order, after all the others.
+    pub(super) fn merged_last(&self, axes: &[usize]) -> Result<Self> {
+        let kept: Dims = (0..self.rank()).filter(|axis| !axes.contains(axis)).collect();
+        let shape = kept.iter().map(|&axis| self.shape()[axis]).chain([self.extent_of(axes)]);
+        self.permute(&[&kept, axes].concat())?.reshape(&shape.collect::<Dims>())
+    }
+
+    /// This shape, with extent 1 on some axes: a reduction in it broadcasts against its input.
+    pub(super) fn collapsed_shape(&self, axes: &[usize]) -> Dims {
+        (0..self.rank())
+            .map(|axis| if axes.contains(&axis) { 1 } else { self.shape()[axis] })
+            .collect()
+    }
+
+    pub(super) fn checked_axes(&self, op: &str, axes: Axes) -> Result<Dims> {
         let axes = axes.0.unwrap_or_else(|| (0..self.rank()).collect());
         for (position, &axis) in axes.iter().enumerate() {
             self.check_axis(op, axis)?;
@@ -85,8 +120,18 @@ impl Array {
         Ok(axes)
     }
 
-    fn extent_of(&self, axes: &[usize]) -> usize {
+    pub(super) fn extent_of(&self, axes: &[usize]) -> usize {
         axes.iter().map(|&axis| self.shape()[axis]).product()
+    }
+
+    /// One output's terms must fit a binding, so a longer last axis is reduced a piece at a time.
+    fn reduce_long_lines(&self, op: ReduceOp) -> Result<Self> {
+        let (axis, piece) = (self.rank() - 1, self.device().place().piece_len());
+        let pieces = self.shape()[axis] / piece;
+        let head = self.slice(axis, ..pieces * piece)?.split_axis(axis, [pieces, piece])?;
+        let head = head.reduce(op, &[axis + 1])?.reduce(op, &[axis])?;
+        let tail = self.slice(axis, pieces * piece..)?.reduce(op, &[axis])?;
+        Self::map(op.name(), op.combiner(), &[&head, &tail])
     }
 
     fn reduce(&self, op: ReduceOp, axes: &[usize]) -> Result<Self> {
@@ -106,7 +151,10 @@ impl Array {
             // Adding 0 turns -0 into 0, as any longer sum does.
             1 if op == ReduceOp::Sum => self.reshape(&shape)?.add(0),
             1 => self.reshape(&shape),
-            terms if terms > MAX_TERMS && axes.len() > 1 => {
+            terms if terms > self.device().place().piece_len() => {
+                if self.layout.access(&[&reduced]).axes.len() == 1 {
+                    return self.merged_last(&reduced)?.reduce_long_lines(op);
+                }
                 let longest =
                     *reduced.iter().max_by_key(|&&axis| self.shape()[axis]).expect("several");
                 let rest = reduced.iter().filter(|&&axis| axis != longest);

@@ -14,11 +14,16 @@ impl Array {
         if checked_len("reshape", shape)? != self.len() {
             bail!(Shape, "reshape: shapes {:?} and {shape:?} differ in length", self.shape());
         }
-        match self.layout.reshape(shape) {
-            Some(layout) => Ok(self.viewed(layout)),
+        self.each_part(|part| match part.layout.reshape(shape) {
+            Some(layout) => Ok(part.viewed(layout)),
             // The planner can usually still read through this copy.
-            None => Ok(self.copy()?.viewed(Layout::row_major(shape))),
-        }
+            None => Ok(part.copy()?.viewed(Layout::row_major(shape))),
+        })
+    }
+
+    /// All the elements along one axis, in row-major order.
+    pub fn flatten(&self) -> Result<Self> {
+        self.reshape(&[self.len()])
     }
 
     /// Axis `i` of the result is axis `axes[i]` of this array.
@@ -30,12 +35,60 @@ impl Array {
                 self.shape()
             );
         }
-        Ok(self.viewed(self.layout.permute(axes)))
+        Ok(self.view(|layout| layout.permute(axes)))
     }
 
     /// Reverses the order of the axes.
     pub fn transpose(&self) -> Self {
-        self.viewed(self.layout.permute(&(0..self.rank()).rev().collect::<Dims>()))
+        self.view(|layout| layout.permute(&(0..self.rank()).rev().collect::<Dims>()))
+    }
+
+    /// Makes axis `from` axis `to`, and keeps the order of the others.
+    pub fn move_axis(&self, from: usize, to: usize) -> Result<Self> {
+        self.check_axis("move_axis", from.max(to))?;
+        let mut axes: Dims = (0..self.rank()).filter(|&axis| axis != from).collect();
+        axes.insert(to, from);
+        self.permute(&axes)
+    }
+
+    /// One position of an axis, which is left out of the result.
+    pub fn at(&self, axis: usize, index: usize) -> Result<Self> {
+        let (slice, mut shape) = (self.slice(axis, index..=index)?, self.layout.shape.clone());
+        shape.remove(axis);
+        slice.reshape(&shape)
+    }
+
+    /// The diagonal of the last two axes, which become one. A positive `offset` is above the main
+    /// diagonal, and a negative one below.
+    pub fn diagonal(&self, offset: isize) -> Result<Self> {
+        let [rows, columns] = self.matrix_extents("diagonal")?;
+        let (row, column) =
+            (offset.min(0).unsigned_abs().min(rows), offset.max(0).unsigned_abs().min(columns));
+        let (len, axis) = ((rows - row).min(columns - column), self.rank() - 2);
+        let square = self.slice(axis, row..row + len)?.slice(axis + 1, column..column + len)?;
+        Ok(square.view(|layout| layout.diagonal(axis, axis + 1)))
+    }
+
+    pub(super) fn matrix_extents(&self, op: &str) -> Result<[usize; 2]> {
+        let fault = || error!(Shape, "{op}: shape {:?} needs at least two axes", self.shape());
+        self.shape().last_chunk().copied().ok_or_else(fault)
+    }
+
+    /// Replaces an axis by two.
+    pub(super) fn split_axis(&self, axis: usize, extents: [usize; 2]) -> Result<Self> {
+        self.reshape(&[&self.shape()[..axis], &extents, &self.shape()[axis + 1..]].concat())
+    }
+
+    /// This vector along one axis of `rank`, with the others of extent 1.
+    pub(super) fn along(&self, axis: usize, rank: usize) -> Result<Self> {
+        self.reshape(&(0..rank).map(|n| if n == axis { self.len() } else { 1 }).collect::<Dims>())
+    }
+
+    /// This shape, with another extent on one axis.
+    pub(super) fn shape_with(&self, axis: usize, extent: usize) -> Dims {
+        let mut shape = self.layout.shape.clone();
+        shape[axis] = extent;
+        shape
     }
 
     /// A range of one axis.
@@ -71,14 +124,15 @@ impl Array {
         if step == 0 {
             bail!(Shape, "slice: the step must be at least 1");
         }
-        Ok(self.viewed(self.layout.slice(axis, start, (end - start).div_ceil(step), step as isize)))
+        Ok(self
+            .view(|layout| layout.slice(axis, start, (end - start).div_ceil(step), step as isize)))
     }
 
     /// Reverses one axis.
     pub fn flip(&self, axis: usize) -> Result<Self> {
         self.check_axis("flip", axis)?;
         let extent = self.shape()[axis];
-        Ok(self.viewed(self.layout.slice(axis, extent.saturating_sub(1), extent, -1)))
+        Ok(self.view(|layout| layout.slice(axis, extent.saturating_sub(1), extent, -1)))
     }
 
     /// Repeats the array along new leading axes, and along axes of extent 1.
@@ -87,7 +141,7 @@ impl Array {
         let fault = || {
             error!(Shape, "broadcast_to: shape {:?} does not broadcast to {shape:?}", self.shape())
         };
-        Ok(self.viewed(self.layout.broadcast(shape).ok_or_else(fault)?))
+        self.each_part(|part| Ok(part.viewed(part.layout.broadcast(shape).ok_or_else(fault)?)))
     }
 
     /// Adds an axis of extent 1, which becomes axis `axis`.

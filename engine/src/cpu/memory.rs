@@ -7,6 +7,19 @@ use std::ops::{Deref, DerefMut, Range};
 
 const CACHE_LINE: usize = 64;
 
+/// `by_width!(dtype, f)` is the generic function `f` for the unsigned integer of that dtype's width.
+macro_rules! by_width {
+    ($dtype:expr, $($function:ident)::+) => {
+        match $dtype.width() {
+            1 => $($function)::+::<u8>,
+            2 => $($function)::+::<u16>,
+            4 => $($function)::+::<u32>,
+            _ => $($function)::+::<u64>,
+        }
+    };
+}
+pub(super) use by_width;
+
 /// Bytes that begin on a cache line. They are cut from a longer `Vec`, because the allocator hands
 /// out untouched zero pages only for ordinary alignments.
 #[derive(Default)]

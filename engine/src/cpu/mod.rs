@@ -1,17 +1,20 @@
 //! The CPU back end: the same fused kernels, run a cache-sized block at a time on SIMD and threads.
 
 mod blocks;
+mod integer;
 mod maths;
 mod matmul;
 mod memory;
 mod ops;
 mod reduce;
+mod routines;
+mod scan;
 
 use crate::error::Result;
 use crate::graph::Scalar;
 use crate::plan::{Expr, Kernel, Work};
 use crate::support::pool::{Lease, Pool};
-use blocks::{BLOCK, Operands, Routine};
+use blocks::{BLOCK, Loop, Operands};
 use memory::{Memory, Slices};
 use std::sync::Arc;
 
@@ -26,20 +29,20 @@ pub struct Cpu {
 
 /// A kernel whose programs have their registers.
 pub struct Compiled {
-    body: Routine,
-    terms: Option<Routine>,
+    body: Loop,
+    terms: Option<Loop>,
 }
 
 pub fn compile(kernel: &Kernel) -> Compiled {
     let terms = match &kernel.work {
         Work::Reduce { terms, totals, .. } => {
-            Some(Routine::new(terms, totals.iter().map(|total| total.term).collect()))
+            Some(Loop::new(terms, totals.iter().map(|total| total.term).collect()))
         }
         _ => None,
     };
     let values = kernel.outputs.iter().map(|output| output.value);
     let computed = values.filter(|&value| !matches!(kernel.body[value].expr, Expr::Result(_)));
-    Compiled { body: Routine::new(&kernel.body, computed.collect()), terms }
+    Compiled { body: Loop::new(&kernel.body, computed.collect()), terms }
 }
 
 /// The instruction set and the threads in use.
@@ -86,13 +89,17 @@ impl Cpu {
             slices.push(buffer, value.dtype, kernel.len);
         }
 
-        let operands = Operands { inputs, scalars, results: &[] };
+        let operands = Operands { inputs, sizes: &kernel.inputs, scalars, results: &[] };
         match (&kernel.work, &compiled.terms) {
             (Work::Reduce { shape, totals, .. }, Some(terms)) => {
                 reduce::run(terms, operands, shape, totals, results.reborrow());
             }
             (Work::Matmul { shape, dtype, operands }, _) => {
                 matmul::run(shape, *dtype, operands, inputs, results.reborrow());
+            }
+            (Work::Routine { routine, dtype, operands }, _) => {
+                let (output, _) = results.iter_mut().next().expect("a routine has one result");
+                self.run_routine((kernel, routine, *dtype), operands, inputs, output)?;
             }
             _ => {}
         }
@@ -109,7 +116,7 @@ impl Cpu {
     }
 }
 
-fn run_body(body: &Routine, operands: Operands, len: usize, outputs: Slices) {
+fn run_body(body: &Loop, operands: Operands, len: usize, outputs: Slices) {
     outputs.in_parallel(0..len, TASK, &|range, mut outputs| {
         let mut evaluator = body.evaluator(operands, 0, range.len());
         for start in range.clone().step_by(BLOCK) {

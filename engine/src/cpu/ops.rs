@@ -1,9 +1,11 @@
 //! Each scalar op as a loop over blocks. The loops are plain Rust, which the compiler vectorises
 //! once for each instruction set; the best one that the processor has is chosen at run time.
 
+use super::integer::Integer;
 use super::maths::Float;
 use crate::graph::{DType, ReduceOp, ScalarOp};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use half::{bf16, f16};
 use pulp::{Arch, Simd, WithSimd};
 use std::sync::LazyLock;
 
@@ -20,14 +22,13 @@ pub fn instruction_set() -> String {
     format!("{} with {}-bit SIMD", std::env::consts::ARCH, ARCH.dispatch(RegisterBits).max(128))
 }
 
-/// `dtypes` are those of the last operand and of the result. Unused operands are ignored.
-pub fn apply(op: ScalarOp, dtypes: (DType, DType), operands: [&[u8]; 3], out: &mut [u8]) {
-    ARCH.dispatch(Apply {
-        op,
-        result: dtypes.1,
-        dtype: dtypes.0,
-        blocks: Blocks { operands, out },
-    });
+/// `dtypes` are the op's working dtype and that of its result.
+pub fn apply(op: ScalarOp, (dtype, result): (DType, DType), operands: &[&[u8]], out: &mut [u8]) {
+    match op {
+        ScalarOp::Call(function) => function.run(dtype == DType::F64, operands, out),
+        ScalarOp::Bitcast => out.copy_from_slice(operands[0]),
+        _ => ARCH.dispatch(Apply { op, dtype, result, blocks: Blocks { operands, out } }),
+    }
 }
 
 /// `totals[i] = op(totals[i], terms[i])`, for as many as there are terms.
@@ -36,7 +37,7 @@ pub fn accumulate(op: ReduceOp, dtype: DType, totals: &mut [u8], terms: &[u8]) {
 }
 
 struct Blocks<'a> {
-    operands: [&'a [u8]; 3],
+    operands: &'a [&'a [u8]],
     out: &'a mut [u8],
 }
 
@@ -58,9 +59,9 @@ impl Blocks<'_> {
 
     #[inline(always)]
     fn select<T: Pod>(self) {
-        let [conditions, yes, no] = self.operands;
+        let [conditions, yes, no] = [0, 1, 2].map(|n| self.operands[n]);
         let choices = cast_slice::<u8, T>(yes).iter().zip(cast_slice::<u8, T>(no));
-        let rows = cast_slice::<u8, u32>(conditions).iter().zip(choices);
+        let rows = conditions.iter().zip(choices);
         for (out, (&condition, (&yes, &no))) in cast_slice_mut(self.out).iter_mut().zip(rows) {
             *out = if condition != 0 { yes } else { no };
         }
@@ -81,60 +82,100 @@ impl WithSimd for Apply<'_> {
     fn with_simd<S: Simd>(self, _: S) {
         let Self { op, dtype, result, blocks } = self;
         match (op, dtype) {
-            (ScalarOp::Select, DType::F64) => blocks.select::<u64>(),
-            (ScalarOp::Select, _) => blocks.select::<u32>(),
-            (_, DType::Bool | DType::I32) => integer(op, result, blocks),
-            (_, DType::F32) => float::<f32, S>(op, result, blocks),
-            (_, DType::F64) => float::<f64, S>(op, result, blocks),
+            (ScalarOp::Select, _) => match dtype.width() {
+                1 => blocks.select::<u8>(),
+                2 => blocks.select::<u16>(),
+                4 => blocks.select::<u32>(),
+                _ => blocks.select::<u64>(),
+            },
+            (ScalarOp::Cast, _) => cast(dtype, result, blocks),
+            (ScalarOp::CountOnes, _) => blocks.unary(u32::count_ones),
+            (_, DType::Bool) => logic(op, blocks),
+            (_, DType::I32) => integer::<i32>(op, blocks),
+            (_, DType::U32) => integer::<u32>(op, blocks),
+            (_, DType::I64) => integer::<i64>(op, blocks),
+            (_, DType::U64) => integer::<u64>(op, blocks),
+            (_, DType::F32) => float::<f32, S>(op, blocks),
+            _ => float::<f64, S>(op, blocks),
         }
     }
 }
 
-/// Bools are the integers 0 and 1.
 #[inline(always)]
-fn integer(op: ScalarOp, result: DType, blocks: Blocks) {
+fn cast(from: DType, to: DType, blocks: Blocks) {
+    macro_rules! cast_from {
+        ($type:ty) => {
+            match to {
+                DType::Bool => blocks.unary(|x: $type| u8::from(x != <$type>::default())),
+                DType::I32 => blocks.unary(|x: $type| x as i32),
+                DType::U32 => blocks.unary(|x: $type| x as u32),
+                DType::I64 => blocks.unary(|x: $type| x as i64),
+                DType::U64 => blocks.unary(|x: $type| x as u64),
+                DType::F32 => blocks.unary(|x: $type| x as f32),
+                _ => blocks.unary(|x: $type| x as f64),
+            }
+        };
+    }
+    match (from, to) {
+        (_, DType::I8 | DType::U8) => blocks.unary(|x: u32| x as u8),
+        (_, DType::I16 | DType::U16) => blocks.unary(|x: u32| x as u16),
+        (_, DType::F16) => blocks.unary(f16::from_f32_const),
+        (_, DType::BF16) => blocks.unary(bf16::from_f32),
+        (DType::I8, _) => blocks.unary(|x: i8| i32::from(x)),
+        (DType::I16, _) => blocks.unary(|x: i16| i32::from(x)),
+        (DType::U16, _) => blocks.unary(|x: u16| u32::from(x)),
+        (DType::F16, _) => blocks.unary(f16::to_f32_const),
+        (DType::BF16, _) => blocks.unary(|x: u16| u32::from(x) << 16),
+        (DType::Bool | DType::U8, _) => cast_from!(u8),
+        (DType::I32, _) => cast_from!(i32),
+        (DType::U32, _) => cast_from!(u32),
+        (DType::I64, _) => cast_from!(i64),
+        (DType::U64, _) => cast_from!(u64),
+        (DType::F32, _) => cast_from!(f32),
+        _ => cast_from!(f64),
+    }
+}
+
+/// Bools are the bytes 0 and 1.
+#[inline(always)]
+fn logic(op: ScalarOp, blocks: Blocks) {
     match op {
-        ScalarOp::Cast => match result {
-            DType::Bool => blocks.unary(|x: i32| u32::from(x != 0)),
-            DType::I32 => blocks.unary(|x: i32| x),
-            DType::F32 => blocks.unary(|x: i32| x as f32),
-            DType::F64 => blocks.unary(|x: i32| f64::from(x)),
-        },
-        ScalarOp::Neg => blocks.unary(i32::wrapping_neg),
-        ScalarOp::Abs => blocks.unary(i32::wrapping_abs),
-        ScalarOp::Not => blocks.unary(|x: i32| x ^ 1),
-        ScalarOp::Add => blocks.binary(i32::wrapping_add),
-        ScalarOp::Sub => blocks.binary(i32::wrapping_sub),
-        ScalarOp::Mul => blocks.binary(i32::wrapping_mul),
-        ScalarOp::Div => blocks.binary(|a, b| floored_division(a, b).0),
-        ScalarOp::Rem => blocks.binary(|a, b| floored_division(a, b).1),
-        ScalarOp::Minimum | ScalarOp::And => blocks.binary(i32::min),
-        ScalarOp::Maximum | ScalarOp::Or => blocks.binary(i32::max),
-        ScalarOp::Eq => blocks.binary(|a: i32, b| u32::from(a == b)),
-        ScalarOp::Lt => blocks.binary(|a: i32, b| u32::from(a < b)),
-        ScalarOp::Le => blocks.binary(|a: i32, b| u32::from(a <= b)),
+        ScalarOp::Not => blocks.unary(|x: u8| x ^ 1),
+        ScalarOp::And => blocks.binary(|a: u8, b| a & b),
+        ScalarOp::Or => blocks.binary(|a: u8, b| a | b),
+        ScalarOp::Xor => blocks.binary(|a: u8, b| a ^ b),
+        _ => unreachable!("the IR checker refuses {op:?} of bools"),
+    }
+}
+
+#[inline(always)]
+fn integer<T: Integer>(op: ScalarOp, blocks: Blocks) {
+    match op {
+        ScalarOp::Neg => blocks.unary(T::neg),
+        ScalarOp::Abs => blocks.unary(T::abs),
+        ScalarOp::Not => blocks.unary(T::not),
+        ScalarOp::Add => blocks.binary(T::add),
+        ScalarOp::Sub => blocks.binary(T::sub),
+        ScalarOp::Mul => blocks.binary(T::mul),
+        ScalarOp::Div => blocks.binary(|a: T, b| a.floored_division(b).0),
+        ScalarOp::Rem => blocks.binary(|a: T, b| a.floored_division(b).1),
+        ScalarOp::Minimum => blocks.binary(T::min),
+        ScalarOp::Maximum => blocks.binary(T::max),
+        ScalarOp::And => blocks.binary(T::bitand),
+        ScalarOp::Or => blocks.binary(T::bitor),
+        ScalarOp::Xor => blocks.binary(T::bitxor),
+        ScalarOp::ShiftLeft => blocks.binary(T::shift_left),
+        ScalarOp::ShiftRight => blocks.binary(T::shift_right),
+        ScalarOp::Eq => blocks.binary(|a: T, b| u8::from(a == b)),
+        ScalarOp::Lt => blocks.binary(|a: T, b| u8::from(a < b)),
+        ScalarOp::Le => blocks.binary(|a: T, b| u8::from(a <= b)),
         _ => unreachable!("the IR checker refuses {op:?} of integers"),
     }
 }
 
 #[inline(always)]
-fn floored_division(a: i32, b: i32) -> (i32, i32) {
-    if b == 0 {
-        return (0, 0);
-    }
-    let (quotient, rest) = (a.wrapping_div(b), a.wrapping_rem(b));
-    if rest != 0 && (rest < 0) != (b < 0) { (quotient - 1, rest + b) } else { (quotient, rest) }
-}
-
-#[inline(always)]
-fn float<T: Float, S: Simd>(op: ScalarOp, result: DType, blocks: Blocks) {
+fn float<T: Float, S: Simd>(op: ScalarOp, blocks: Blocks) {
     match op {
-        ScalarOp::Cast => match result {
-            DType::Bool => blocks.unary(|x: T| u32::from(x.into() != 0.0)),
-            DType::I32 => blocks.unary(|x: T| x.into() as i32),
-            DType::F32 => blocks.unary(|x: T| x.into() as f32),
-            DType::F64 => blocks.unary(|x: T| x.into()),
-        },
         ScalarOp::Neg => blocks.unary(T::neg),
         ScalarOp::Abs => blocks.unary(T::abs),
         ScalarOp::Floor => blocks.unary(T::floor),
@@ -147,7 +188,7 @@ fn float<T: Float, S: Simd>(op: ScalarOp, result: DType, blocks: Blocks) {
             #[inline(always)]
             |x| T::log::<S>(x),
         ),
-        ScalarOp::IsNan => blocks.unary(|x: T| u32::from(x.is_nan())),
+        ScalarOp::IsNan => blocks.unary(|x: T| u8::from(x.is_nan())),
         ScalarOp::NanPayload => blocks.unary(T::nan_payload),
         ScalarOp::Add => blocks.binary(T::add),
         ScalarOp::Sub => blocks.binary(T::sub),
@@ -157,9 +198,9 @@ fn float<T: Float, S: Simd>(op: ScalarOp, result: DType, blocks: Blocks) {
         ScalarOp::Pow => blocks.binary(T::pow),
         ScalarOp::Minimum => blocks.binary(T::minimum),
         ScalarOp::Maximum => blocks.binary(T::maximum),
-        ScalarOp::Eq => blocks.binary(|a: T, b| u32::from(a == b)),
-        ScalarOp::Lt => blocks.binary(|a: T, b| u32::from(a < b)),
-        ScalarOp::Le => blocks.binary(|a: T, b| u32::from(a <= b)),
+        ScalarOp::Eq => blocks.binary(|a: T, b| u8::from(a == b)),
+        ScalarOp::Lt => blocks.binary(|a: T, b| u8::from(a < b)),
+        ScalarOp::Le => blocks.binary(|a: T, b| u8::from(a <= b)),
         _ => unreachable!("the IR checker refuses {op:?} of floats"),
     }
 }
@@ -180,6 +221,15 @@ impl Accumulate<'_> {
     }
 
     #[inline(always)]
+    fn integers<T: Integer>(self) {
+        match self.op {
+            ReduceOp::Sum => self.with(T::add),
+            ReduceOp::Min => self.with(T::min),
+            ReduceOp::Max => self.with(T::max),
+        }
+    }
+
+    #[inline(always)]
     fn floats<T: Float>(self) {
         match self.op {
             ReduceOp::Sum => self.with(T::add),
@@ -194,12 +244,13 @@ impl WithSimd for Accumulate<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
-        match (self.dtype, self.op) {
-            (DType::F32, _) => self.floats::<f32>(),
-            (DType::F64, _) => self.floats::<f64>(),
-            (_, ReduceOp::Sum) => self.with(i32::wrapping_add),
-            (_, ReduceOp::Min) => self.with(i32::min),
-            (_, ReduceOp::Max) => self.with(i32::max),
+        match self.dtype {
+            DType::I32 => self.integers::<i32>(),
+            DType::U32 => self.integers::<u32>(),
+            DType::I64 => self.integers::<i64>(),
+            DType::U64 => self.integers::<u64>(),
+            DType::F32 => self.floats::<f32>(),
+            _ => self.floats::<f64>(),
         }
     }
 }

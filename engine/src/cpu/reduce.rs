@@ -1,6 +1,6 @@
 //! Reductions: blocks are added pairwise, in an order that the number of threads does not change.
 
-use super::blocks::{BLOCK, Evaluator, Operands, Routine, fill};
+use super::blocks::{BLOCK, Evaluator, Loop, Operands, fill};
 use super::memory::{Memory, Slices};
 use super::{TASK, ops};
 use crate::graph::{Contiguous, DType, ReduceOp, ReduceShape};
@@ -13,7 +13,7 @@ const RUN: usize = 64;
 const SHORT_BLOCK: usize = 48;
 
 struct Reduction<'a> {
-    terms: &'a Routine,
+    terms: &'a Loop,
     operands: Operands<'a>,
     totals: Vec<(ReduceOp, DType)>,
     reduced: usize,
@@ -24,7 +24,7 @@ struct Reduction<'a> {
 }
 
 pub fn run(
-    terms: &Routine,
+    terms: &Loop,
     operands: Operands,
     shape: &ReduceShape,
     totals: &[Total],

@@ -50,10 +50,10 @@ impl Device {
         &self.0.description
     }
 
-    /// Whether this dtype is computed here with integer arithmetic, as f64 is on a GPU without it.
+    /// Whether this dtype is computed here in 32-bit words, as 64-bit types are on a GPU without them.
     /// The results are as exact, and take longer.
     pub fn emulates(&self, dtype: DType) -> bool {
-        dtype == DType::F64 && self.gpu().is_some_and(|gpu| !gpu.has_doubles())
+        dtype.part().width() == 8 && self.gpu().is_some_and(|gpu| !gpu.has_doubles())
     }
 
     pub(crate) fn place(&self) -> Place {
@@ -79,14 +79,15 @@ impl Device {
     }
 
     /// Refuses an array that is too large for this device however much memory is free.
-    pub(crate) fn check_size(&self, bytes: usize) -> Result<()> {
-        let limit = self.place().max_array_bytes;
-        if bytes > limit {
+    pub(crate) fn check_size(&self, dtype: DType, len: usize) -> Result<()> {
+        let Place { page_bytes, max_len, .. } = self.place();
+        let limit = if self.gpu().is_some() { max_len } else { page_bytes / dtype.width() };
+        if len > limit {
             let fault = error!(
                 OutOfMemory,
-                "that is {bytes} bytes, and one array there can hold at most {limit}"
+                "that is {len} elements, and one array of {dtype} there can hold at most {limit}"
             );
-            return Err(self.allocation_error(bytes, fault));
+            return Err(self.allocation_error(len.saturating_mul(dtype.width()), fault));
         }
         Ok(())
     }
@@ -99,8 +100,9 @@ impl Device {
         error!(OutOfMemory, "cannot allocate {wanted} on {self}, where {used} is in use: {cause}")
     }
 
-    pub(crate) fn allocate(&self, bytes: usize) -> Result<Buffer> {
-        self.check_size(bytes)?;
+    pub(crate) fn allocate(&self, dtype: DType, len: usize) -> Result<Buffer> {
+        self.check_size(dtype, len)?;
+        let bytes = len * dtype.width();
         let buffer = match self.backend() {
             Backend::Cpu(cpu) => cpu.allocate(bytes).map(Buffer::Cpu),
             Backend::Gpu(gpu) => gpu.allocate(bytes).map(Buffer::Gpu),
@@ -108,8 +110,8 @@ impl Device {
         buffer.map_err(|cause| self.allocation_error(bytes, cause))
     }
 
-    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
-        self.check_size(bytes.len())?;
+    pub(crate) fn upload(&self, dtype: DType, bytes: &[u8]) -> Result<Buffer> {
+        self.check_size(dtype, bytes.len() / dtype.width())?;
         let buffer = match self.backend() {
             Backend::Cpu(cpu) => cpu.allocate(bytes.len()).map(|mut buffer| {
                 buffer[..bytes.len()].copy_from_slice(bytes);

@@ -15,7 +15,12 @@ const NAMES: &str = "cpu, gpu, gpu:N, vulkan, metal, dx12, cuda, default";
 static CPU: LazyLock<Opened> = LazyLock::new(|| Opened {
     name: "cpu".to_owned(),
     description: cpu::description(),
-    place: Place { device_id: 0, max_bindings: CPU_MAX_BINDINGS, max_array_bytes: *HOST_MEMORY },
+    place: Place {
+        device_id: 0,
+        max_bindings: CPU_MAX_BINDINGS,
+        page_bytes: *HOST_MEMORY,
+        max_len: usize::MAX,
+    },
     backend: Backend::Cpu(Cpu::new(*HOST_MEMORY)),
 });
 
@@ -183,7 +188,8 @@ async fn open_gpu(number: usize, profile: Profile) -> Result<Device> {
             place: Place {
                 device_id: gpus.len() + 1,
                 max_bindings: gpu.max_bindings(),
-                max_array_bytes: gpu.max_array_bytes(),
+                page_bytes: gpu.page_bytes(),
+                max_len: gpu::MAX_INDEX,
             },
             backend: Backend::Gpu(Box::new(gpu)),
         })));

@@ -19,9 +19,12 @@ static REDUCTIONS: Mutex<Vec<Weak<Node>>> = Mutex::new(Vec::new());
 
 fn is_overdue(node: &Node) -> bool {
     let grown = |since: usize| node.device.used_bytes().saturating_sub(since) >= MAX_BYTES;
-    node.backlog()
-        .is_some_and(|backlog| backlog.depth >= MAX_DEPTH || grown(backlog.bytes_at_start))
-        && node.device.place().fits(node.dtype, node.len)
+    node.backlog().is_some_and(|backlog| {
+        // An outer product may be far too large to store, and never need to be.
+        let storable =
+            node.len <= backlog.longest_input || node.device.place().fits(node.dtype, node.len);
+        storable && (backlog.depth >= MAX_DEPTH || grown(backlog.bytes_at_start))
+    })
 }
 
 /// Computes a node that is about to be built on, if too much is pending beneath it.

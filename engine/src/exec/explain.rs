@@ -5,8 +5,8 @@ use super::snapshot::Snapshot;
 use crate::device::Device;
 use crate::error::Result;
 use crate::gpu::{self, Language, ShaderCode};
-use crate::graph::{DType, ScalarOp};
-use crate::plan::{self, Action, Expr, Kernel, Program, Step, Work};
+use crate::graph::DType;
+use crate::plan::{self, Action, Expr, Kernel, Program, Step, Value, Work};
 use crate::support::Bytes;
 use std::fmt;
 use std::sync::Arc;
@@ -49,8 +49,12 @@ pub enum StepKind {
     Reduce,
     /// A matrix product, with elementwise ops after it.
     Matmul,
+    /// A scan, sort, Fourier transform, scatter or concatenation. Nothing fuses into it.
+    Routine,
     /// A copy between devices, through the host.
     Transfer,
+    /// A wait for a check on data, such as that indices are in range.
+    Check,
 }
 
 pub fn explain(wanted: &[&Arc<Node>]) -> Result<Explanation> {
@@ -61,13 +65,13 @@ pub fn explain(wanted: &[&Arc<Node>]) -> Result<Explanation> {
 
 pub fn shaders(wanted: &[&Arc<Node>], language: Language) -> Result<Vec<ShaderCode>> {
     let snapshot = Snapshot::of(wanted);
-    let shader = |step: &Step| match &step.action {
-        Action::Kernel(kernel) => {
-            Some(gpu::shader(kernel, snapshot.device_of(step).gpu(), language))
+    let mut shaders = Vec::new();
+    for step in &plan::plan(&snapshot.graph)?.steps {
+        if let Action::Kernel(kernel) = &step.action {
+            shaders.extend(gpu::shaders(kernel, snapshot.device_of(step).gpu(), language)?);
         }
-        Action::Transfer => None,
-    };
-    plan::plan(&snapshot.graph)?.steps.iter().filter_map(shader).collect()
+    }
+    Ok(shaders)
 }
 
 fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
@@ -76,7 +80,11 @@ fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
         let source = &snapshot.nodes[step.inputs[0]];
         let bytes = (source.len * source.dtype.width()) as u64;
         return StepReport {
-            kind: StepKind::Transfer,
+            kind: if matches!(step.action, Action::Transfer) {
+                StepKind::Transfer
+            } else {
+                StepKind::Check
+            },
             device,
             size: format!("{} from {}", source.len, source.device.name()),
             ops: Vec::new(),
@@ -98,6 +106,9 @@ fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
                 format!("{batch}{} x {} by {1} x {}", shape.rows, shape.depth, shape.columns);
             (StepKind::Matmul, size, vec!["matmul"])
         }
+        Work::Routine { routine, .. } => {
+            (StepKind::Routine, kernel.len.to_string(), vec![routine.name()])
+        }
     };
     ops.extend(op_names(&kernel.body));
     if ops.is_empty() {
@@ -111,13 +122,17 @@ fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
         ops,
         outputs: written().map(|output| kernel.body[output.value].dtype).collect(),
         bytes_read: bytes_read(kernel),
-        bytes_written: written().map(|output| kernel.output_bytes(output) as u64).sum(),
+        bytes_written: written()
+            .map(|output| (kernel.len * kernel.body[output.value].dtype.width()) as u64)
+            .sum(),
     }
 }
 
 fn op_names(program: &Program) -> impl Iterator<Item = &'static str> {
     program.iter().filter_map(|value| match value.expr {
-        Expr::Apply(op, _) => Some(ScalarOp::name(op)),
+        Expr::Apply(op, _) => Some(op.name()),
+        Expr::Position(_) => Some("iota"),
+        Expr::Gather { .. } => Some("gather"),
         _ => None,
     })
 }
@@ -126,6 +141,8 @@ fn bytes_read(kernel: &Kernel) -> u64 {
     let bytes = |(input, &(dtype, len)): (usize, &(DType, usize))| {
         let loads = kernel.loads().filter(|load| load.input == input);
         let elements: usize = loads.map(|load| load.access.footprint()).sum();
+        let is_gather = |value: &&Value| matches!(value.expr, Expr::Gather { input: from, .. } if from == input);
+        let elements = elements + kernel.values().filter(is_gather).count() * kernel.len;
         (elements.min(len) * dtype.width()) as u64
     };
     kernel.inputs.iter().enumerate().map(bytes).sum()
@@ -137,7 +154,9 @@ impl fmt::Display for StepKind {
             Self::Map => "map",
             Self::Reduce => "reduce",
             Self::Matmul => "matmul",
+            Self::Routine => "routine",
             Self::Transfer => "transfer",
+            Self::Check => "check",
         })
     }
 }
@@ -147,7 +166,9 @@ impl fmt::Display for Explanation {
         if self.steps.is_empty() {
             return f.write_str("Nothing to run: the values are already computed.");
         }
-        let kernels = self.steps.iter().filter(|step| step.kind != StepKind::Transfer).count();
+        let on_host =
+            |step: &&StepReport| matches!(step.kind, StepKind::Transfer | StepKind::Check);
+        let kernels = self.steps.len() - self.steps.iter().filter(on_host).count();
         let moved = self.steps.iter().map(|step| step.bytes_read + step.bytes_written).sum();
         write!(
             f,

@@ -40,6 +40,8 @@ pub struct Backlog {
     pub depth: usize,
     /// The device's bytes in use when the oldest of them was built.
     pub bytes_at_start: usize,
+    /// The length of the longest array beneath it that is in memory, or will have to be.
+    pub longest_input: usize,
 }
 
 impl Node {
@@ -54,9 +56,13 @@ impl Node {
         len: usize,
         device: Device,
     ) -> Arc<Self> {
-        let mut backlog = Backlog { depth: 1, bytes_at_start: device.used_bytes() };
+        let longest_input = if primitive.is_elementwise() { 0 } else { len };
+        let mut backlog = Backlog { depth: 1, bytes_at_start: device.used_bytes(), longest_input };
         for Edge { node, .. } in &inputs {
-            let Some(beneath) = node.backlog() else { continue };
+            let beneath = node.backlog();
+            let longest = beneath.map_or(node.len, |beneath| beneath.longest_input);
+            backlog.longest_input = backlog.longest_input.max(longest);
+            let Some(beneath) = beneath else { continue };
             backlog.depth = backlog.depth.max(beneath.depth + 1);
             if node.device == device {
                 backlog.bytes_at_start = backlog.bytes_at_start.min(beneath.bytes_at_start);

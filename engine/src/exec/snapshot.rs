@@ -5,10 +5,13 @@ use crate::device::SharedBuffer;
 use crate::graph::{Graph, GraphNode, NodeId, Scalar, Source};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 /// More earlier computations than this change no decision, and would only crowd the plan cache.
 const MAX_TIMES_COMPUTED: u8 = 3;
+
+/// Written while a stored node is overwritten, so that no snapshot sees it half done.
+pub static OVERWRITING: RwLock<()> = RwLock::new(());
 
 /// The graph, and for each of its nodes what the graph leaves out.
 #[derive(Default)]
@@ -44,7 +47,7 @@ impl Visit {
             State::Stored(buffer) => visit.buffer = Some(buffer.clone()),
             State::Constant(value) => (visit.source, visit.scalar) = (Source::Constant, *value),
             State::Pending(recipe) => {
-                visit.source = Source::Computed(recipe.primitive);
+                visit.source = Source::Computed(recipe.primitive.clone());
                 visit.inputs = recipe.inputs.clone();
                 visit.times_computed = recipe.times_computed.min(MAX_TIMES_COMPUTED);
             }
@@ -55,6 +58,7 @@ impl Visit {
 
 impl Snapshot {
     pub fn of(wanted: &[&Arc<Node>]) -> Self {
+        let _settled = OVERWRITING.read().unwrap_or_else(PoisonError::into_inner);
         let mut snapshot = Self::default();
         let mut ids: FxHashMap<*const Node, NodeId> = FxHashMap::default();
         let mut stack = Vec::new();
@@ -110,10 +114,11 @@ impl Snapshot {
         for (input, _) in self.graph.nodes.iter().flat_map(|node| &node.inputs) {
             own_references[*input] += 1;
         }
-        for ((plain, node), own) in self.graph.nodes.iter_mut().zip(&self.nodes).zip(own_references)
-        {
-            plain.held =
-                matches!(plain.source, Source::Computed(_)) && Arc::strong_count(node) > own;
+        // Of a stored node it matters only if it might be overwritten. Else it would split the cache.
+        let bases: Vec<NodeId> = self.graph.nodes.iter().filter_map(GraphNode::base).collect();
+        for (id, plain) in self.graph.nodes.iter_mut().enumerate() {
+            plain.held = (plain.primitive().is_some() || bases.contains(&id))
+                && Arc::strong_count(&self.nodes[id]) > own_references[id];
         }
     }
 }

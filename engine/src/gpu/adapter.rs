@@ -23,6 +23,9 @@ pub enum Profile {
     Full,
     /// WebGPU's default limits and no optional feature: the weakest laptop or browser.
     Baseline,
+    /// For the tests: the baseline's limits, and bindings of 4 KiB, so that small arrays are paged.
+    #[doc(hidden)]
+    SmallPages,
 }
 
 pub struct Adapter {
@@ -94,7 +97,7 @@ impl Adapter {
     pub(super) fn features(&self, profile: Profile) -> Features {
         let offered = self.inner.features();
         let mut features = Features::empty();
-        if profile == Profile::Full && self.info.backend != Backend::BrowserWebGpu {
+        if profile != Profile::Baseline && self.info.backend != Backend::BrowserWebGpu {
             features |= offered & Features::IMMEDIATES;
             if self.info.backend == Backend::Vulkan && offered.contains(DOUBLES) {
                 features |= DOUBLES;
@@ -105,7 +108,7 @@ impl Adapter {
 
     pub(super) fn limits(&self, profile: Profile) -> Limits {
         let offered = self.inner.limits();
-        if profile == Profile::Baseline {
+        if profile != Profile::Full {
             return Limits::default().or_worse_values_from(&offered);
         }
         // The parameters take one more of the bindings that Metal shares among all buffers.

@@ -1,6 +1,7 @@
 //! Recording many dispatches into one submit.
 
-use super::pipeline::Compiled;
+use super::emit::{Pass, Slot};
+use super::pipeline::{Compiled, Pipeline};
 use super::queue::Queue;
 use super::{Buffer, Gpu};
 use crate::error::Result;
@@ -43,20 +44,39 @@ impl Gpu {
 }
 
 impl Batch<'_> {
-    /// `buffers` are the kernel's inputs and then its outputs.
+    /// `buffers` are the kernel's inputs and then its outputs. An input is `None` if it is the base
+    /// that the output already holds.
     pub fn launch(
         &mut self,
-        kernel: &Compiled,
-        buffers: &[&Buffer],
+        Compiled { pipelines, launch }: &Compiled,
+        buffers: &[Option<&Buffer>],
         scalars: &[Scalar],
     ) -> Result<()> {
-        let Compiled { pipeline, launch } = kernel;
-        let partials = launch.partial_bytes.map(|bytes| self.gpu.allocate(bytes)).transpose()?;
-        let storage = buffers.iter().copied().chain(&partials);
-        let storage: SmallVec<[_; 8]> = storage.map(|buffer| buffer.as_entire_binding()).collect();
+        let scratch = launch.scratch.iter().map(|&bytes| self.gpu.allocate_page(bytes));
+        let scratch = scratch.collect::<Result<SmallVec<[_; 2]>>>()?;
+        let skipped = if buffers.iter().any(Option::is_none) { launch.base_passes } else { 0 };
+        for pass in &launch.passes[skipped..] {
+            let storage = pass.slots.iter().map(|slot| match *slot {
+                Slot::Operand { number, page } => &buffers[number].expect("not the base")[page],
+                Slot::Scratch(number) => &scratch[number],
+            });
+            let storage: SmallVec<[_; 8]> = storage.map(|page| page.as_entire_binding()).collect();
+            let immediate = launch.shaders[pass.shader].immediate_bytes > 0;
+            self.record(pass, &pipelines[pass.shader], &storage, immediate, scalars)?;
+        }
+        Ok(())
+    }
 
+    fn record(
+        &mut self,
+        Pass { dispatches, .. }: &Pass,
+        pipeline: &Pipeline,
+        storage: &[wgpu::BindingResource],
+        immediate_params: bool,
+        scalars: &[Scalar],
+    ) -> Result<()> {
         let mut shared_group = None;
-        for dispatch in &launch.dispatches {
+        for dispatch in dispatches {
             let words: SmallVec<[u32; 32]> =
                 dispatch.params.iter().map(|param| param.word(scalars)).collect();
             let params: &[u8] = bytemuck::cast_slice(&words);
@@ -67,9 +87,9 @@ impl Batch<'_> {
                 self.submit()?;
             }
             let group = match &shared_group {
-                Some(group) if launch.immediate_params => group,
+                Some(group) if immediate_params => group,
                 _ => {
-                    let uniform = (!launch.immediate_params).then(|| self.stage_params(params));
+                    let uniform = (!immediate_params).then(|| self.stage_params(params));
                     let entries: SmallVec<[_; 8]> =
                         (storage.iter().cloned().chain(uniform).zip(0..))
                             .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
@@ -87,7 +107,7 @@ impl Batch<'_> {
             });
             pass.set_pipeline(&pipeline.pipeline);
             pass.set_bind_group(0, group, &[]);
-            if launch.immediate_params {
+            if immediate_params {
                 pass.set_immediates(0, params);
             }
             let rows = dispatch.groups.div_ceil(MAX_GRID_SIDE);

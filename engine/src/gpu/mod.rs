@@ -11,6 +11,7 @@ mod translate;
 
 pub use adapter::{Adapter, Profile, adapters};
 pub use batch::Batch;
+pub use emit::MAX_INDEX;
 pub use pipeline::Compiled;
 pub use translate::{Language, ShaderCode};
 
@@ -22,6 +23,7 @@ use crate::support::pool::{GRANULE, Lease, Pool};
 use emit::Capabilities;
 use faults::Faults;
 use queue::Queue;
+use smallvec::SmallVec;
 use std::sync::{Arc, Mutex};
 use translate::Module;
 use wgpu::BufferUsages;
@@ -30,7 +32,11 @@ use wgpu::BufferUsages;
 const SUBMIT_SECONDS: f64 = 1.0 / 16.0;
 const PIPELINES_CACHED: usize = 512;
 
-pub type Buffer = Lease<wgpu::Buffer>;
+/// Under [`Profile::SmallPages`].
+const SMALL_PAGE_BYTES: usize = 4096;
+
+/// An array's pages. All but the last have [`Gpu::page_bytes`] of it.
+pub type Buffer = SmallVec<[Lease<wgpu::Buffer>; 1]>;
 
 pub struct Gpu {
     device: wgpu::Device,
@@ -67,11 +73,15 @@ impl Gpu {
             device,
             faults,
             capabilities: Capabilities {
-                native_f64: adapter.has_doubles(profile),
+                native_64_bit: adapter.has_doubles(profile),
                 max_work: (adapter.speed() * SUBMIT_SECONDS) as usize,
                 workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
                 immediate_bytes: limits.max_immediate_size as usize,
                 max_binding_bytes,
+                page_bytes: match profile {
+                    Profile::SmallPages => SMALL_PAGE_BYTES,
+                    _ => 1 << max_binding_bytes.ilog2(),
+                },
             },
             speed: adapter.speed(),
             pipelines: Cache::new(PIPELINES_CACHED),
@@ -82,7 +92,7 @@ impl Gpu {
     }
 
     pub fn has_doubles(&self) -> bool {
-        self.capabilities.native_f64
+        self.capabilities.native_64_bit
     }
 
     /// A guess at the seconds that this many arithmetic ops on emulated doubles take.
@@ -94,8 +104,8 @@ impl Gpu {
         self.device.limits().max_storage_buffers_per_shader_stage as usize
     }
 
-    pub fn max_array_bytes(&self) -> usize {
-        self.capabilities.max_binding_bytes
+    pub fn page_bytes(&self) -> usize {
+        self.capabilities.page_bytes
     }
 
     pub fn used_bytes(&self) -> usize {
@@ -103,6 +113,11 @@ impl Gpu {
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        let starts = (0..bytes.max(1)).step_by(self.page_bytes());
+        starts.map(|start| self.allocate_page(self.page_bytes().min(bytes - start))).collect()
+    }
+
+    fn allocate_page(&self, bytes: usize) -> Result<Lease<wgpu::Buffer>> {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         self.pool.lease(bytes, |size| {
             self.create_buffer(size, usage).inspect_err(|_| {
@@ -134,14 +149,14 @@ fn create_buffer(device: &wgpu::Device, size: usize, usage: BufferUsages) -> wgp
     })
 }
 
-/// A kernel's shader as `gpu` would run it, or as any GPU would.
-pub fn shader(kernel: &Kernel, gpu: Option<&Gpu>, language: Language) -> Result<ShaderCode> {
+/// A kernel's shaders as `gpu` would run them, or as any GPU would.
+pub fn shaders(kernel: &Kernel, gpu: Option<&Gpu>, language: Language) -> Result<Vec<ShaderCode>> {
     let mut capabilities = gpu.map_or(Capabilities::PORTABLE, |gpu| gpu.capabilities);
     if matches!(language, Language::Msl | Language::Hlsl) {
         // Where immediates go in those languages is settled by a pipeline layout, which this lacks.
         capabilities.immediate_bytes = 0;
-        capabilities.native_f64 = false;
+        capabilities.native_64_bit = false;
     }
-    let source = emit::emit(kernel, &capabilities)?.source;
-    Module::new(&source, capabilities.emulates(kernel))?.translate(language)
+    let shaders = emit::emit(kernel, capabilities).shaders;
+    shaders.iter().map(|shader| Module::new(shader)?.translate(language)).collect()
 }

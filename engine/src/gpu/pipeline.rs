@@ -18,33 +18,31 @@ pub struct Pipeline {
 
 /// A kernel that is ready to launch.
 pub struct Compiled {
-    pub(super) pipeline: Arc<Pipeline>,
+    /// One for each of the launch's shaders.
+    pub(super) pipelines: Vec<Arc<Pipeline>>,
     pub(super) launch: Launch,
 }
 
 impl Gpu {
     pub fn compile(&self, kernel: &Kernel) -> Result<Compiled> {
-        let shader = emit::emit(kernel, &self.capabilities)?;
+        let launch = emit::emit(kernel, self.capabilities);
         let pipeline =
-            self.pipelines.get_or_make(&shader.source, || self.build(kernel, &shader))?;
-        Ok(Compiled { pipeline, launch: shader.launch })
+            |shader: &Shader| self.pipelines.get_or_make(&shader.source, || self.build(shader));
+        Ok(Compiled {
+            pipelines: launch.shaders.iter().map(pipeline).collect::<Result<_>>()?,
+            launch,
+        })
     }
 
-    fn build(&self, kernel: &Kernel, shader: &Shader) -> Result<Pipeline> {
-        let module = Module::new(&shader.source, self.capabilities.emulates(kernel))?;
+    fn build(&self, shader: &Shader) -> Result<Pipeline> {
+        let module = Module::new(shader)?;
         dump(&module)?;
         COMPILES.add(1);
 
-        let launch = &shader.launch;
-        let written = kernel.outputs.len() + usize::from(launch.partial_bytes.is_some());
-        let mut kinds = vec![BufferBindingType::Storage { read_only: true }; kernel.inputs.len()];
-        kinds.extend(vec![BufferBindingType::Storage { read_only: false }; written]);
-        let mut immediate_size = 0;
-        if launch.immediate_params {
-            immediate_size = 4 * launch.dispatches[0].params.len() as u32;
-        } else {
-            kinds.push(BufferBindingType::Uniform);
-        }
+        let mut kinds = vec![BufferBindingType::Storage { read_only: true }; shader.reads];
+        kinds.extend(vec![BufferBindingType::Storage { read_only: false }; shader.writes]);
+        let immediate_size = shader.immediate_bytes as u32;
+        kinds.extend((immediate_size == 0).then_some(BufferBindingType::Uniform));
         let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,

@@ -10,11 +10,14 @@ use std::ops::Range;
 use wgpu::BufferUsages;
 
 pub const CHUNK_BYTES: usize = 16 << 20;
+/// Copies begin and end at multiples of this.
+const WORD: usize = wgpu::COPY_BUFFER_ALIGNMENT as usize;
 
 /// A chunk on its way to the host.
 struct Download {
     staging: Lease<wgpu::Buffer>,
-    bytes: u64,
+    /// The bytes that were asked for, among the whole words that are copied.
+    wanted: Range<usize>,
     mapped: Option<Receiver<Result<(), wgpu::BufferAsyncError>>>,
 }
 
@@ -26,11 +29,31 @@ impl Drop for Download {
 }
 
 impl Gpu {
+    /// Cuts a range where it would be too long, or would leave a page.
+    fn chunks(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+        let size = CHUNK_BYTES.min(self.page_bytes());
+        let numbers = range.start / size..range.end.div_ceil(size);
+        numbers.map(move |n| range.start.max(n * size)..range.end.min((n + 1) * size))
+    }
+
+    fn locate<'a>(&self, buffer: &'a Buffer, byte: usize) -> (&'a wgpu::Buffer, usize) {
+        (&buffer[byte / self.page_bytes()], byte % self.page_bytes())
+    }
+
     pub fn upload(&self, bytes: &[u8]) -> Result<Buffer> {
         let mut queue = lock(&self.queue);
         let buffer = self.allocate(bytes.len())?;
-        for (number, chunk) in bytes.chunks(CHUNK_BYTES).enumerate() {
-            self.faults.catch(|| queue.write(&buffer, number * CHUNK_BYTES, chunk))?;
+        for chunk in self.chunks(0..bytes.len()) {
+            let (page, offset) = self.locate(&buffer, chunk.start);
+            let (words, rest) = bytes[chunk].as_chunks::<WORD>();
+            let mut last = [0; WORD];
+            last[..rest.len()].copy_from_slice(rest);
+            self.faults.catch(|| {
+                queue.write(page, offset, words.as_flattened());
+                if !rest.is_empty() {
+                    queue.write(page, offset + size_of_val(words), &last);
+                }
+            })?;
             queue.relieve();
         }
         Ok(buffer)
@@ -43,16 +66,12 @@ impl Gpu {
         range: Range<usize>,
         receive: &mut (dyn FnMut(&[u8]) + Send),
     ) -> Result<()> {
-        let mut starts = range.clone().step_by(CHUNK_BYTES);
+        let mut chunks = self.chunks(range);
         let mut downloads = VecDeque::new();
         loop {
             // The GPU copies the next chunk while the host takes this one.
-            for start in starts.by_ref().take(2 - downloads.len()) {
-                downloads.push_back(self.start_download(
-                    buffer,
-                    start,
-                    CHUNK_BYTES.min(range.end - start),
-                )?);
+            for chunk in chunks.by_ref().take(2 - downloads.len()) {
+                downloads.push_back(self.start_download(buffer, chunk)?);
             }
             let Some(mut download) = downloads.pop_front() else { return Ok(()) };
             let signal = download.mapped.take().expect("awaited once");
@@ -61,24 +80,25 @@ impl Gpu {
             let failed =
                 |fault: &dyn std::error::Error| error!(Device, "cannot read from the GPU: {fault}");
             mapped.map_err(|fault| failed(&fault))?;
-            receive(
-                &download
-                    .staging
-                    .get_mapped_range(..download.bytes)
-                    .map_err(|fault| failed(&fault))?,
-            );
+            let words = ..download.wanted.end.next_multiple_of(WORD) as u64;
+            let words = download.staging.get_mapped_range(words).map_err(|fault| failed(&fault))?;
+            receive(&words[download.wanted.clone()]);
         }
     }
 
-    fn start_download(&self, buffer: &Buffer, start: usize, bytes: usize) -> Result<Download> {
+    fn start_download(&self, buffer: &Buffer, chunk: Range<usize>) -> Result<Download> {
+        let skipped = chunk.start % WORD;
+        let (page, start) = self.locate(buffer, chunk.start - skipped);
+        let wanted = skipped..skipped + chunk.len();
+        let bytes = wanted.end.next_multiple_of(WORD);
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let staging = self.staging.lease(bytes, |size| self.create_buffer(size, usage))?;
         let bytes = bytes as u64;
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(buffer, start as u64, &staging, 0, bytes);
+        encoder.copy_buffer_to_buffer(page, start as u64, &staging, 0, bytes);
         lock(&self.queue).submit(Some(encoder.finish()));
         let (sender, mapped) = oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, ..bytes, |result| drop(sender.send(result)));
-        Ok(Download { staging, bytes, mapped: Some(mapped) })
+        Ok(Download { staging, wanted, mapped: Some(mapped) })
     }
 }

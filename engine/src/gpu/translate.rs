@@ -1,5 +1,6 @@
 //! Validation of WGSL, and its translation to the other shader languages, by naga.
 
+use super::emit::Shader;
 use crate::error::{Error, Result, bail, error};
 use naga::back::{hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -46,16 +47,18 @@ pub enum ShaderCode {
 }
 
 /// A shader that naga has validated.
-pub struct Module<'a> {
+pub struct Module {
     pub ir: naga::Module,
     info: ModuleInfo,
     /// The WGSL that it came from, unless it has been lowered since.
-    source: Option<&'a str>,
+    source: Option<String>,
 }
 
-impl<'a> Module<'a> {
-    /// With `emulated`, its 64-bit types are lowered to pairs of words.
-    pub fn new(source: &'a str, emulated: bool) -> Result<Self> {
+impl Module {
+    /// Links a shader with the library and, if it is emulated, lowers its 64-bit types.
+    pub fn new(shader: &Shader) -> Result<Self> {
+        let linked = anygpu_shaders::link(&shader.source);
+        let source = linked.as_str();
         let ir = naga::front::wgsl::parse_str(source).map_err(|fault| {
             error!(Internal, "a shader is not WGSL: {}", fault.emit_to_string(source))
         })?;
@@ -63,8 +66,8 @@ impl<'a> Module<'a> {
             Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&ir).map_err(
                 |fault| error!(Internal, "a shader is invalid: {}", fault.emit_to_string(source)),
             )?;
-        if !emulated {
-            return Ok(Self { ir, info, source: Some(source) });
+        if !shader.emulated {
+            return Ok(Self { ir, info, source: Some(linked) });
         }
         let (ir, info) = anygpu_shaders::emulate_64_bit(&ir, &info)
             .map_err(|fault| error!(Unsupported, "{fault}"))?;
@@ -72,8 +75,8 @@ impl<'a> Module<'a> {
     }
 
     pub fn wgsl(&self) -> Result<String> {
-        match self.source {
-            Some(source) => Ok(source.to_owned()),
+        match &self.source {
+            Some(source) => Ok(source.clone()),
             None => wgsl::write_string(&self.ir, &self.info, wgsl::WriterFlags::empty())
                 .map_err(untranslatable),
         }

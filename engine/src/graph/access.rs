@@ -1,6 +1,7 @@
 //! Index maps, and the composition that lets a kernel read through any stack of views.
 
 use smallvec::{SmallVec, smallvec};
+use std::ops::{Range, RangeInclusive};
 
 /// One digit of one of a reader's indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +42,41 @@ impl Access {
     /// Element `i` reads position `i`.
     pub fn identity(len: usize) -> Self {
         Self::new(0, [Axis { index: 0, extent: len, stride: 1 }])
+    }
+
+    /// Stands for reads at positions that depend on data. No reader has its index.
+    pub fn anywhere(len: usize) -> Self {
+        Self::new(0, [Axis { index: u8::MAX, extent: len, stride: 1 }])
+    }
+
+    /// How many values one index takes.
+    pub fn extent(&self, index: u8) -> usize {
+        self.axes_of(index).iter().map(|axis| axis.extent).product()
+    }
+
+    /// Whether the position depends on one index.
+    pub fn moves_with(&self, index: u8) -> bool {
+        self.axes_of(index).iter().any(|axis| axis.stride != 0)
+    }
+
+    /// Bounds on the positions that it reads while index 0 is in a range that is not empty.
+    pub fn reach(&self, range: Range<usize>) -> RangeInclusive<usize> {
+        let mut span = Span::at(self.offset);
+        let (mut first, mut last, mut place) = (range.start, range.end - 1, self.extent(0));
+        for axis in &self.axes {
+            if axis.index > 0 {
+                span.extend(axis.extent, axis.stride);
+                continue;
+            }
+            place /= axis.extent;
+            let (low, high) = (first / place, last / place);
+            span.shift(low as isize * axis.stride);
+            span.extend(high - low + 1, axis.stride);
+            // Once a digit has stepped, the later ones may take any value.
+            (first, last) =
+                if low == high { (first % place, last % place) } else { (0, place - 1) };
+        }
+        span.least as usize..=span.greatest as usize
     }
 
     /// The digits of one index.
@@ -132,6 +168,11 @@ impl Span {
         Self { least: start as isize, greatest: start as isize }
     }
 
+    fn shift(&mut self, distance: isize) {
+        self.least += distance;
+        self.greatest += distance;
+    }
+
     fn extend(&mut self, extent: usize, stride: isize) {
         let reach = (extent as isize - 1) * stride;
         self.least += reach.min(0);
@@ -184,6 +225,20 @@ mod tests {
             }
         }
         assert!(composed_count > 400, "only {composed_count} pairs compose");
+    }
+
+    #[test]
+    fn the_reach_of_a_range_holds_each_of_its_positions() {
+        for access in views().iter().map(Layout::row_major_access) {
+            for start in 0..access.extent(0) {
+                assert_eq!(access.reach(start..start + 1).count(), 1);
+                for end in start + 1..=access.extent(0) {
+                    let reach = access.reach(start..end);
+                    assert!((start..end).all(|i| reach.contains(&position(&access, i))));
+                    assert!(*reach.end() < 24);
+                }
+            }
+        }
     }
 
     #[test]

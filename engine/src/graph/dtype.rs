@@ -1,51 +1,166 @@
-//! Element types, and single values of them.
+//! Element types, and how they promote.
 
 use crate::error::{Error, error};
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-/// The type of an array's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DType {
-    /// `true` or `false`.
+/// What a dtype's values are, from the least general to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
     Bool,
-    /// A 32-bit integer. Arithmetic wraps.
-    I32,
+    Integer,
+    Float,
+    Complex,
+}
+
+macro_rules! dtypes {
+    ($($(#[$doc:meta])* $dtype:ident: $name:literal, $class:ident, $width:literal;)*) => {
+        /// The type of an array's elements.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum DType {
+            $($(#[$doc])* $dtype,)*
+        }
+
+        impl DType {
+            /// Every dtype.
+            pub const ALL: &[Self] = &[$(Self::$dtype),*];
+
+            /// The name that [`FromStr`] takes, such as `"bool"`, `"u8"` or `"f32"`.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$dtype => $name,)* }
+            }
+
+            /// The bytes that an element takes, on the host and on every device.
+            pub fn width(self) -> usize {
+                match self { $(Self::$dtype => $width,)* }
+            }
+
+            pub(crate) fn class(self) -> Class {
+                match self { $(Self::$dtype => Class::$class,)* }
+            }
+        }
+    };
+}
+
+dtypes! {
+    /// `true` or `false`.
+    Bool: "bool", Bool, 1;
+    /// A signed 8-bit integer. All integer arithmetic wraps.
+    I8: "i8", Integer, 1;
+    /// A signed 16-bit integer.
+    I16: "i16", Integer, 2;
+    /// A signed 32-bit integer.
+    I32: "i32", Integer, 4;
+    /// A signed 64-bit integer.
+    I64: "i64", Integer, 8;
+    /// An unsigned 8-bit integer.
+    U8: "u8", Integer, 1;
+    /// An unsigned 16-bit integer.
+    U16: "u16", Integer, 2;
+    /// An unsigned 32-bit integer.
+    U32: "u32", Integer, 4;
+    /// An unsigned 64-bit integer.
+    U64: "u64", Integer, 8;
+    /// An IEEE 754 half. Each op works in f32 and rounds its result.
+    F16: "f16", Float, 2;
+    /// A bfloat16, which has the range of f32 and 8 significant bits. Ops work as for f16.
+    BF16: "bf16", Float, 2;
     /// An IEEE 754 single.
-    F32,
+    F32: "f32", Float, 4;
     /// An IEEE 754 double.
-    F64,
+    F64: "f64", Float, 8;
+    /// A complex number whose parts are f32.
+    C64: "c64", Complex, 8;
+    /// A complex number whose parts are f64.
+    C128: "c128", Complex, 16;
 }
 
 impl DType {
-    /// In promotion order.
-    const ALL: [Self; 4] = [Self::Bool, Self::I32, Self::F32, Self::F64];
+    /// Whether this is a signed or unsigned integer type.
+    pub fn is_integer(self) -> bool {
+        self.class() == Class::Integer
+    }
 
-    /// The name that [`FromStr`] takes: `"bool"`, `"i32"`, `"f32"` or `"f64"`.
-    pub fn name(self) -> &'static str {
+    /// Whether this is an unsigned integer type.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    /// Whether this is a real floating-point type.
+    pub fn is_float(self) -> bool {
+        self.class() == Class::Float
+    }
+
+    /// Whether this is a complex type.
+    pub fn is_complex(self) -> bool {
+        self.class() == Class::Complex
+    }
+
+    /// The dtype of a complex type's two parts. Any other dtype is its own.
+    pub fn part(self) -> Self {
         match self {
-            Self::Bool => "bool",
-            Self::I32 => "i32",
-            Self::F32 => "f32",
-            Self::F64 => "f64",
+            Self::C64 => Self::F32,
+            Self::C128 => Self::F64,
+            real => real,
         }
     }
 
-    /// Whether this is a floating-point type.
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
-    }
-
-    /// The dtype in which arrays of these two dtypes meet: the later of bool, i32, f32 and f64.
+    /// The dtype in which arrays of these two dtypes meet.
+    ///
+    /// A bool gives way to anything, and an integer to any float or complex type. Otherwise it is
+    /// the narrowest that holds both. None holds u64 and a signed integer, which meet in f64.
     pub fn promote(self, other: Self) -> Self {
-        Self::ALL[(self as usize).max(other as usize)]
+        let key = |dtype: Self| (dtype.class(), dtype.width(), dtype.is_unsigned());
+        let (low, high) = if key(self) <= key(other) { (self, other) } else { (other, self) };
+        match (low, high) {
+            (Self::F16, Self::BF16) | (Self::BF16, Self::F16) => Self::F32,
+            (Self::F64, Self::C64) => Self::C128,
+            _ if low.is_integer() && !low.is_unsigned() && high.is_unsigned() => {
+                Self::integer(2 * high.width(), false).unwrap_or(Self::F64)
+            }
+            _ => high,
+        }
     }
 
-    /// Bytes an element takes on a device, where a bool is a whole word.
-    pub(crate) fn width(self) -> usize {
-        if self == Self::F64 { 8 } else { 4 }
+    /// This dtype if it is of that class or a later one, and else the class's usual dtype.
+    pub(crate) fn at_least(self, class: Class) -> Self {
+        match class {
+            _ if self.class() >= class => self,
+            Class::Bool | Class::Integer => Self::I32,
+            Class::Float => Self::F32,
+            Class::Complex => self.promote(Self::C64),
+        }
+    }
+
+    /// The dtype in which arithmetic on this one is done. Kernels only move the narrow types.
+    pub(crate) fn widened(self) -> Self {
+        match self {
+            Self::I8 | Self::I16 => Self::I32,
+            Self::U8 | Self::U16 => Self::U32,
+            Self::F16 | Self::BF16 => Self::F32,
+            wide => wide,
+        }
+    }
+
+    pub(crate) fn is_narrow(self) -> bool {
+        self.widened() != self
+    }
+
+    pub(crate) fn integer(width: usize, unsigned: bool) -> Option<Self> {
+        let matches = |dtype: &Self| (dtype.width(), dtype.is_unsigned()) == (width, unsigned);
+        Self::ALL.iter().copied().filter(|dtype| dtype.is_integer()).find(matches)
+    }
+
+    /// The unsigned integer type that holds a real dtype's bits.
+    pub(crate) fn bits(self) -> Self {
+        Self::integer(self.width(), true).expect("a real dtype has at most 64 bits")
+    }
+
+    /// The least and greatest values of an integer type.
+    pub(crate) fn integer_range(self) -> (i128, i128) {
+        let count = 1i128 << (8 * self.width());
+        if self.is_unsigned() { (0, count - 1) } else { (-count / 2, count / 2 - 1) }
     }
 }
 
@@ -59,88 +174,9 @@ impl FromStr for DType {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL.into_iter().find(|dtype| dtype.name() == name).ok_or_else(|| {
-            let known = Self::ALL.map(Self::name).join(", ");
-            error!(DType, "unknown dtype {name:?}; the dtypes are {known}")
+        Self::ALL.iter().copied().find(|dtype| dtype.name() == name).ok_or_else(|| {
+            let known: Vec<_> = Self::ALL.iter().map(|dtype| dtype.name()).collect();
+            error!(DType, "unknown dtype {name:?}; the dtypes are {}", known.join(", "))
         })
-    }
-}
-
-/// One element as a device stores it, in the low bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Scalar(pub u64);
-
-impl Scalar {
-    /// Converts as [`Array::cast`](crate::Array::cast) does.
-    pub fn from_f64(value: f64, dtype: DType) -> Self {
-        Self(match dtype {
-            DType::Bool => u64::from(value != 0.0),
-            DType::I32 => u64::from(value as i32 as u32),
-            DType::F32 => u64::from((value as f32).to_bits()),
-            DType::F64 => value.to_bits(),
-        })
-    }
-
-    pub fn of<T: Element>(value: T) -> Self {
-        let mut bytes = [0; 8];
-        bytes[..T::DTYPE.width()].copy_from_slice(&T::to_device(&[value]));
-        Self(u64::from_le_bytes(bytes))
-    }
-
-    pub fn to_f64(self, dtype: DType) -> f64 {
-        match dtype {
-            DType::Bool | DType::I32 => f64::from(self.0 as i32),
-            DType::F32 => f64::from(f32::from_bits(self.0 as u32)),
-            DType::F64 => f64::from_bits(self.0),
-        }
-    }
-}
-
-/// A Rust type that arrays can hold: `bool`, `i32`, `f32` or `f64`.
-pub trait Element: Copy + Default + Send + Sync + 'static + sealed::Stored {
-    /// The dtype of an array of this type.
-    const DTYPE: DType;
-}
-
-mod sealed {
-    pub trait Stored: Sized {
-        fn to_device(values: &[Self]) -> super::Cow<'_, [u8]>;
-        fn from_device(bytes: &[u8], values: &mut [Self]);
-    }
-}
-
-macro_rules! numeric_element {
-    ($($type:ty => $dtype:ident),*) => {$(
-        impl Element for $type {
-            const DTYPE: DType = DType::$dtype;
-        }
-
-        impl sealed::Stored for $type {
-            fn to_device(values: &[Self]) -> Cow<'_, [u8]> {
-                Cow::Borrowed(bytemuck::cast_slice(values))
-            }
-
-            fn from_device(bytes: &[u8], values: &mut [Self]) {
-                bytemuck::cast_slice_mut(values).copy_from_slice(bytes);
-            }
-        }
-    )*};
-}
-
-numeric_element!(i32 => I32, f32 => F32, f64 => F64);
-
-impl Element for bool {
-    const DTYPE: DType = DType::Bool;
-}
-
-impl sealed::Stored for bool {
-    fn to_device(values: &[Self]) -> Cow<'_, [u8]> {
-        values.iter().flat_map(|&value| u32::from(value).to_le_bytes()).collect()
-    }
-
-    fn from_device(bytes: &[u8], values: &mut [Self]) {
-        for (value, word) in values.iter_mut().zip(bytes.chunks_exact(4)) {
-            *value = word != [0; 4];
-        }
     }
 }

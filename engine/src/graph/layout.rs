@@ -118,6 +118,39 @@ impl Layout {
         sliced
     }
 
+    /// Makes an axis the place of a window, and adds a last axis that runs through the window.
+    pub fn windows(&self, axis: usize, count: usize, size: usize, steps: [usize; 2]) -> Self {
+        let mut windows = self.slice(axis, 0, count, steps[0] as isize);
+        windows.shape.push(size);
+        windows.strides.push(if size > 1 { self.strides[axis] * steps[1] as isize } else { 0 });
+        windows
+    }
+
+    /// Makes `kept` run along the diagonal of two axes that have one extent, and drops the other.
+    pub fn diagonal(&self, kept: usize, dropped: usize) -> Self {
+        let mut diagonal = self.clone();
+        diagonal.strides[kept] += self.strides[dropped];
+        diagonal.shape.remove(dropped);
+        diagonal.strides.remove(dropped);
+        diagonal
+    }
+
+    /// Gives a last axis of extent 1 another extent and stride.
+    pub fn with_last(&self, extent: usize, stride: isize) -> Self {
+        let (mut layout, last) = (self.clone(), self.shape.len() - 1);
+        (layout.shape[last], layout.strides[last]) = (extent, stride);
+        layout
+    }
+
+    pub fn stride(&self, axis: usize) -> isize {
+        self.strides[axis]
+    }
+
+    /// Whether it reads each of a node's `len` positions once, in some order of its axes.
+    pub fn covers(&self, len: usize) -> bool {
+        self.access(&[&self.memory_order()]) == Access::identity(len)
+    }
+
     pub fn broadcast(&self, shape: &[usize]) -> Option<Self> {
         let added = shape.len().checked_sub(self.shape.len())?;
         let mut strides = smallvec![0; shape.len()];

@@ -4,11 +4,17 @@ mod access;
 mod dtype;
 mod layout;
 mod primitive;
+mod scalar_op;
+mod value;
 
 pub use access::{Access, Axis};
-pub use dtype::{DType, Element, Scalar};
+pub use dtype::{Class, DType};
 pub use layout::{Dims, Layout, broadcast_shapes, checked_len};
-pub use primitive::{Contiguous, MatmulShape, Primitive, ReduceOp, ReduceShape, ScalarOp};
+pub use primitive::{
+    Contiguous, Lines, MatmulShape, Primitive, ReduceOp, ReduceShape, Routine, ScanOp,
+};
+pub use scalar_op::ScalarOp;
+pub use value::{Element, Literal, Number, Scalar};
 
 use smallvec::SmallVec;
 
@@ -38,7 +44,35 @@ pub struct GraphNode {
     pub times_computed: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+impl GraphNode {
+    pub fn primitive(&self) -> Option<&Primitive> {
+        match &self.source {
+            Source::Computed(primitive) => Some(primitive),
+            _ => None,
+        }
+    }
+
+    pub fn is_elementwise(&self) -> bool {
+        self.primitive().is_some_and(Primitive::is_elementwise)
+    }
+
+    pub fn is_paged(&self) -> bool {
+        !self.place.fits(self.dtype, self.len)
+    }
+
+    /// The input that this node is a changed copy of, and so might be written over.
+    pub fn base(&self) -> Option<NodeId> {
+        let Some(Primitive::Routine(Routine::Assemble(places))) = self.primitive() else {
+            return None;
+        };
+        let ((base, access), others) = self.inputs.split_first()?;
+        let whole = Access::identity(self.len);
+        let read_once = others.iter().all(|(other, _)| other != base);
+        (*access == whole && places[0] == whole && read_once).then_some(*base)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     Stored,
     Constant,
@@ -51,11 +85,20 @@ pub struct Place {
     pub device_id: usize,
     /// The most buffers that one kernel may bind.
     pub max_bindings: usize,
-    pub max_array_bytes: usize,
+    /// The most that one binding holds. A GPU keeps a larger array in several pages of this size.
+    pub page_bytes: usize,
+    /// The most elements that a stored array may have.
+    pub max_len: usize,
 }
 
 impl Place {
+    /// Whether such an array is a single page.
     pub fn fits(&self, dtype: DType, len: usize) -> bool {
-        len <= self.max_array_bytes / dtype.width()
+        len <= self.page_bytes / dtype.width()
+    }
+
+    /// This many elements of any real dtype fit a page. It is a power of two.
+    pub fn piece_len(&self) -> usize {
+        1 << (self.page_bytes / 8).ilog2().min(30)
     }
 }

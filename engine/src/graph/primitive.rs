@@ -1,18 +1,105 @@
 //! The few operations that everything else is composed from.
 
-use super::{DType, Scalar};
+use super::{Access, DType, Number, Scalar, ScalarOp};
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// No primitive knows complex numbers: a complex array is two real ones.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
     /// Element `i` is the op of each input at index `[i]`.
     Map(ScalarOp),
+    /// Element `i` is `i`, as an i32.
+    Iota,
+    /// Element `i` is from the second input, at the position that the first has at `[i]`. That is an
+    /// i32, and if it is out of range it reads the last element.
+    Gather,
     /// Element `i` combines the input at `[i, j]` over all `j`.
     Reduce(ReduceOp, ReduceShape),
     /// Element `(batch, row, column)` sums, over `k`, the first input at `[batch, row, k]` times
     /// the second at `[batch, column, k]`.
     Matmul(MatmulShape),
+    Routine(Routine),
     /// The whole of a node on another device. This is a host step.
     Transfer,
+    /// Its input, one i32, if that is 0. Otherwise an error with this text. This is a host step.
+    Assert(Arc<str>),
+}
+
+impl Primitive {
+    /// Whether it can be computed inside the kernel of whatever reads it.
+    pub fn is_elementwise(&self) -> bool {
+        matches!(self, Self::Map(_) | Self::Iota | Self::Gather)
+    }
+
+    /// Whether this one of its inputs has to be in memory.
+    pub fn reads_memory(&self, input: usize) -> bool {
+        match self {
+            Self::Map(_) | Self::Iota | Self::Reduce(..) => false,
+            Self::Gather => input == 1,
+            Self::Matmul(_) | Self::Routine(_) | Self::Transfer | Self::Assert(_) => true,
+        }
+    }
+}
+
+/// An algorithm with kernels of its own, into which nothing fuses. All but `Assemble` read whole
+/// nodes, in order, that fit one binding.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Routine {
+    /// Running totals along each line. With a second input, of i32 keys, a total starts again
+    /// wherever the key changes.
+    Scan(ScanOp, Lines),
+    /// For lines of u32 or u64 keys with no inner extent: the i32 indices that sort each, stably.
+    Sort(Lines),
+    /// The forward Fourier transform of each line, whose elements are pairs of floats. On a GPU the
+    /// second input holds the roots of unity that [`Lines::root_table`] describes.
+    Fft(Lines),
+    /// Starts from zeros, and combines each value of the second input into the i32 position that the
+    /// first has for it. Positions out of range are passed over. A GPU takes only 32-bit integers.
+    Scatter(ReduceOp),
+    /// Writes element `i` of each input in turn to the position that its access here gives.
+    Assemble(Arc<[Access]>),
+}
+
+impl Routine {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Scan(op, _) => op.name(),
+            Self::Sort(_) => "sort",
+            Self::Fft(_) => "fft",
+            Self::Scatter(_) => "scatter",
+            Self::Assemble(_) => "assemble",
+        }
+    }
+}
+
+/// A row-major array of shape `[outer, len, inner]`, seen as lines along its middle axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Lines {
+    pub outer: usize,
+    pub len: usize,
+    pub inner: usize,
+}
+
+impl Lines {
+    pub fn along(shape: &[usize], axis: usize) -> Self {
+        let [outer, inner] = [&shape[..axis], &shape[axis + 1..]].map(|part| part.iter().product());
+        Self { outer, len: shape[axis], inner }
+    }
+
+    pub fn count(&self) -> usize {
+        self.outer * self.inner
+    }
+
+    pub fn elements(&self) -> usize {
+        self.count() * self.len
+    }
+
+    /// Root `m` of a transform is root `m % fine` times root `m - m % fine`. The table has the `fine`
+    /// roots of the first kind and then the `coarse` ones of the second. Returns `(fine, coarse)`.
+    pub fn root_table(&self) -> (usize, usize) {
+        let fine = self.len.isqrt().max(self.len.min(2048)).next_power_of_two();
+        (fine, self.len.div_ceil(fine))
+    }
 }
 
 /// Fixes the order of a reduction's arithmetic. It is settled when the node is built and not when
@@ -69,102 +156,45 @@ impl ReduceOp {
             Self::Min => f64::INFINITY,
             Self::Max => f64::NEG_INFINITY,
         };
-        Scalar::from_f64(value, dtype)
+        Scalar::new(Number::Float(value), dtype)
     }
 }
 
-/// The dtypes that an op takes. All its operands have the same one, but for a select's condition.
-#[derive(Clone, Copy)]
-enum Takes {
-    Any,
-    Numbers,
-    Floats,
-    Bools,
+/// Floats are carried with more than their dtype has, because a parallel scan groups its terms
+/// differently for each result. A sum keeps what rounding lost, or a running sum of positive terms
+/// could fall. A product keeps its own exponent, or `0 * (1 * 2 * ... * 200)` would be NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ScanOp {
+    Sum,
+    Product,
+    Min,
+    Max,
 }
 
-macro_rules! scalar_ops {
-    ($($(#[$doc:meta])* $op:ident: $name:literal, $arity:literal, $takes:ident, cost $cost:literal;)*) => {
-        /// A function of single elements. Its WGSL is `<name>_<operand dtype>` in the shader
-        /// library, and its CPU loop is in `cpu/ops.rs`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum ScalarOp {
-            $($(#[$doc])* $op,)*
-        }
-
-        impl ScalarOp {
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$op => $name,)* }
-            }
-
-            /// Time for one element, in additions.
-            pub fn cost(self) -> usize {
-                match self { $(Self::$op => $cost,)* }
-            }
-
-            fn signature(self) -> (usize, Takes) {
-                match self { $(Self::$op => ($arity, Takes::$takes),)* }
-            }
-        }
-    };
-}
-
-scalar_ops! {
-    /// To the node's dtype. To the same dtype, it is the copy that makes a view dense.
-    Cast: "cast", 1, Any, cost 0;
-    Neg: "neg", 1, Numbers, cost 1;
-    Abs: "abs", 1, Numbers, cost 1;
-    Floor: "floor", 1, Floats, cost 1;
-    Sqrt: "sqrt", 1, Floats, cost 4;
-    Exp: "exp", 1, Floats, cost 8;
-    Log: "log", 1, Floats, cost 12;
-    IsNan: "is_nan", 1, Floats, cost 1;
-    NanPayload: "nan_payload", 1, Floats, cost 1;
-    Not: "not", 1, Bools, cost 0;
-    Add: "add", 2, Numbers, cost 1;
-    Sub: "sub", 2, Numbers, cost 1;
-    Mul: "mul", 2, Numbers, cost 1;
-    /// Rounds down for integers, where a zero divisor gives 0.
-    Div: "div", 2, Numbers, cost 4;
-    /// Has the divisor's sign. For integers a zero divisor gives 0.
-    Rem: "rem", 2, Numbers, cost 24;
-    Pow: "pow", 2, Floats, cost 48;
-    Minimum: "minimum", 2, Numbers, cost 1;
-    Maximum: "maximum", 2, Numbers, cost 1;
-    Eq: "eq", 2, Numbers, cost 1;
-    Lt: "lt", 2, Numbers, cost 1;
-    Le: "le", 2, Numbers, cost 1;
-    And: "and", 2, Bools, cost 0;
-    Or: "or", 2, Bools, cost 0;
-    /// Condition, value if true, value if false.
-    Select: "select", 3, Any, cost 1;
-}
-
-impl ScalarOp {
-    /// The result's dtype, for any op but a cast.
-    pub fn result(self, operand: DType) -> DType {
+impl ScanOp {
+    pub fn name(self) -> &'static str {
         match self {
-            Self::IsNan | Self::Eq | Self::Lt | Self::Le => DType::Bool,
-            Self::NanPayload => DType::I32,
-            _ => operand,
+            Self::Sum => "cumsum",
+            Self::Product => "cumprod",
+            Self::Min => "cummin",
+            Self::Max => "cummax",
         }
     }
 
-    pub fn is_well_typed(self, operands: &[DType], result: DType) -> bool {
-        let (arity, takes) = self.signature();
-        let (values, dtype) = match (self, operands) {
-            (Self::Select, [DType::Bool, values @ .., last]) => (values, *last),
-            (Self::Select, _) | (_, []) => return false,
-            (_, [values @ .., last]) => (values, *last),
-        };
-        let taken = match takes {
-            Takes::Any => true,
-            Takes::Numbers => dtype != DType::Bool,
-            Takes::Floats => dtype.is_float(),
-            Takes::Bools => dtype == DType::Bool,
-        };
-        taken
-            && operands.len() == arity
-            && values.iter().all(|&other| other == dtype)
-            && (self == Self::Cast || self.result(dtype) == result)
+    pub fn combiner(self) -> ScalarOp {
+        self.reduction().map_or(ScalarOp::Mul, ReduceOp::combiner)
+    }
+
+    pub fn identity(self, dtype: DType) -> Scalar {
+        self.reduction().map_or(Scalar::new(Number::Integer(1), dtype), |op| op.identity(dtype))
+    }
+
+    fn reduction(self) -> Option<ReduceOp> {
+        match self {
+            Self::Sum => Some(ReduceOp::Sum),
+            Self::Product => None,
+            Self::Min => Some(ReduceOp::Min),
+            Self::Max => Some(ReduceOp::Max),
+        }
     }
 }

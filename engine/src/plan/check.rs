@@ -2,7 +2,7 @@
 
 use super::kernel::{Expr, Kernel, Load, Program, Work};
 use crate::error::{Result, error};
-use crate::graph::DType;
+use crate::graph::{Access, DType, Routine};
 
 pub fn check(kernel: &Kernel) -> Result<()> {
     let work_is_sound = match &kernel.work {
@@ -17,6 +17,9 @@ pub fn check(kernel: &Kernel) -> Result<()> {
                 && load_is_sound(kernel, left, *dtype, &[shape.batch, shape.rows, shape.depth])
                 && load_is_sound(kernel, right, *dtype, &[shape.batch, shape.columns, shape.depth])
         }
+        Work::Routine { routine, dtype, operands } => {
+            kernel.body.len() == 1 && routine_is_sound(kernel, routine, *dtype, operands)
+        }
     };
     let sound = work_is_sound
         && is_sound(kernel, &kernel.body, &[kernel.len], &kernel.result_dtypes())
@@ -28,6 +31,11 @@ pub fn check(kernel: &Kernel) -> Result<()> {
 fn is_sound(kernel: &Kernel, program: &Program, extents: &[usize], results: &[DType]) -> bool {
     program.iter().enumerate().all(|(id, value)| match &value.expr {
         Expr::Load(load) => load_is_sound(kernel, load, value.dtype, extents),
+        Expr::Position(access) => value.dtype == DType::I32 && covers(access, extents),
+        Expr::Gather { input, position } => {
+            program[..id].get(*position).is_some_and(|position| position.dtype == DType::I32)
+                && kernel.inputs[*input].0 == value.dtype
+        }
         Expr::Scalar(_) => true,
         Expr::Result(result) => results.get(*result) == Some(&value.dtype),
         Expr::Apply(op, operands) => {
@@ -41,8 +49,43 @@ fn is_sound(kernel: &Kernel, program: &Program, extents: &[usize], results: &[DT
 /// Whether a load covers exactly the reader's indices, and stays inside its buffer.
 fn load_is_sound(kernel: &Kernel, load: &Load, dtype: DType, extents: &[usize]) -> bool {
     let (stored, len) = kernel.inputs[load.input];
-    let covers = |(&extent, index): (&usize, u8)| {
-        load.access.axes_of(index).iter().map(|axis| axis.extent).product::<usize>() == extent
+    stored == dtype && load.access.stays_within(len) && covers(&load.access, extents)
+}
+
+fn covers(access: &Access, extents: &[usize]) -> bool {
+    extents.iter().zip(0..).all(|(&extent, index)| access.extent(index) == extent)
+}
+
+fn routine_is_sound(kernel: &Kernel, routine: &Routine, dtype: DType, operands: &[Load]) -> bool {
+    let inputs: Vec<(DType, usize)> =
+        operands.iter().map(|load| kernel.inputs[load.input]).collect();
+    let are_whole = || {
+        operands.iter().zip(&inputs).all(|(load, input)| load.access == Access::identity(input.1))
     };
-    stored == dtype && load.access.stays_within(len) && extents.iter().zip(0..).all(covers)
+    let len = kernel.len;
+    match (routine, &inputs[..]) {
+        (Routine::Assemble(places), _) => {
+            let part_is_sound = |(load, place): (&Load, &Access)| {
+                load_is_sound(kernel, load, dtype, &[place.extent(0)]) && place.stays_within(len)
+            };
+            places.len() == operands.len() && operands.iter().zip(places.iter()).all(part_is_sound)
+        }
+        _ if !are_whole() => false,
+        (Routine::Scan(_, lines), [values, keys @ ..]) => {
+            lines.elements() == len
+                && *values == (dtype, len)
+                && keys.iter().all(|keys| *keys == (DType::I32, len))
+        }
+        (Routine::Sort(lines), [(DType::U32 | DType::U64, keys)]) => {
+            (lines.elements(), lines.inner, *keys, dtype) == (len, 1, len, DType::I32)
+        }
+        (Routine::Fft(lines), [values, roots @ ..]) => {
+            let (fine, coarse) = lines.root_table();
+            2 * lines.elements() == len
+                && *values == (dtype, len)
+                && roots.iter().all(|roots| *roots == (dtype, 2 * (fine + coarse)))
+        }
+        (Routine::Scatter(_), [(DType::I32, count), values]) => *values == (dtype, *count),
+        _ => false,
+    }
 }

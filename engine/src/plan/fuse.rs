@@ -32,7 +32,7 @@ pub struct Region {
     pub loads: Vec<(NodeId, Access)>,
     /// Code and run-time parameters, towards [`MAX_KERNEL_SIZE`].
     pub size: usize,
-    /// The nodes that it reads or may yet inline.
+    /// The nodes that it reads or may yet inline. Each read of a paged node has its own binding.
     bindings: Vec<NodeId>,
 }
 
@@ -58,6 +58,8 @@ struct Fuser<'a> {
     costs: Vec<usize>,
     /// For each node: how many reductions, products and transfers lie in a row beneath it.
     levels: Vec<usize>,
+    /// For each node: the length of the longest array in memory beneath it.
+    longest_inputs: Vec<usize>,
     demands: Vec<Demand>,
     regions: Vec<Region>,
 }
@@ -67,6 +69,7 @@ pub fn fuse(graph: &Graph) -> Fusion {
         graph,
         costs: inline_costs(graph),
         levels: levels(graph),
+        longest_inputs: longest_inputs(graph),
         demands: graph.nodes.iter().map(|_| Demand::default()).collect(),
         regions: Vec::new(),
     };
@@ -75,11 +78,11 @@ pub fn fuse(graph: &Graph) -> Fusion {
     for (id, node) in graph.nodes.iter().enumerate().rev() {
         let demand = std::mem::take(&mut fuser.demands[id]);
         let mut sure_to_be_kept = false;
-        match node.source {
+        match &node.source {
             Source::Constant => {}
             Source::Stored => fuser.load(id, demand.sites),
             Source::Computed(primitive) => {
-                let elementwise = matches!(primitive, Primitive::Map(_));
+                let elementwise = primitive.is_elementwise();
                 let recurs = elementwise && fuser.recurs(id, &demand);
                 let must_write = node.wanted || recurs || (!elementwise && outlives[id]);
                 let store = must_write || !elementwise || fuser.is_better_stored(id, &demand);
@@ -100,10 +103,15 @@ pub fn fuse(graph: &Graph) -> Fusion {
 }
 
 impl Fuser<'_> {
+    /// A node such as an outer product may be far too large to store, and never need to be.
+    fn may_store(&self, id: NodeId) -> bool {
+        let node = &self.graph.nodes[id];
+        !node.is_paged() || node.len <= self.longest_inputs[id]
+    }
+
     /// Whether computing a node `times` times costs more than one write and `times` reads.
     fn storing_pays(&self, id: NodeId, times: usize) -> bool {
-        let node = &self.graph.nodes[id];
-        node.place.fits(node.dtype, node.len)
+        self.may_store(id)
             && self.costs[id].saturating_mul(times.saturating_sub(1)) > MEMORY_COST * (times + 1)
     }
 
@@ -116,11 +124,10 @@ impl Fuser<'_> {
     }
 
     fn is_better_stored(&self, id: NodeId, demand: &Demand) -> bool {
-        let node = &self.graph.nodes[id];
         // In `crossprod(X, y - mu)`, inlining `y - mu` would redo its `exp` for each column of `X`.
         let repeated = demand.sites.iter().any(|site| site.access.is_broadcast())
             && self.costs[id] > MAX_BROADCAST_COST
-            && node.place.fits(node.dtype, node.len);
+            && self.may_store(id);
         demand.from_memory || repeated || self.storing_pays(id, self.passes(&demand.sites))
     }
 
@@ -130,8 +137,8 @@ impl Fuser<'_> {
         let mut passes: Vec<(usize, Option<ReduceShape>, &Access)> = Vec::new();
         for site in sites {
             let root = self.regions[site.region].root;
-            let shape = match self.graph.nodes[root].source {
-                Source::Computed(Primitive::Reduce(_, shape)) => Some(shape),
+            let shape = match self.graph.nodes[root].primitive() {
+                Some(Primitive::Reduce(_, shape)) => Some(*shape),
                 _ => None,
             };
             let pass = (self.levels[root], shape, &site.access);
@@ -147,8 +154,12 @@ impl Fuser<'_> {
         let node = &self.graph.nodes[id];
         let mut reads = Vec::new();
         for site in sites {
-            for (input, inner) in &node.inputs {
-                let Some(access) = site.access.then(inner) else { return false };
+            for (position, (input, inner)) in node.inputs.iter().enumerate() {
+                let access = match reads_memory(node, position) {
+                    true => Some(inner.clone()),
+                    false => site.access.then(inner),
+                };
+                let Some(access) = access else { return false };
                 reads.push((*input, Site { region: site.region, access }));
             }
         }
@@ -158,10 +169,15 @@ impl Fuser<'_> {
         for site in sites {
             let region = &mut self.regions[site.region];
             region.bindings.retain(|&bound| bound != id);
-            region.size = region.size + op_size(node) - read_size(&site.access);
+            region.size += op_size(node);
+            // An iota keeps the parameters of its read, since it computes that position.
+            if !node.inputs.is_empty() {
+                region.size -= read_size(&site.access);
+            }
             region.inlined.push((id, site.access.clone()));
         }
         reads.into_iter().for_each(|(input, site)| self.read(input, site));
+        self.demand_memory(node);
         true
     }
 
@@ -171,7 +187,7 @@ impl Fuser<'_> {
         let mut size = region.size + op_size(&self.graph.nodes[inlined]);
         for (input, site) in reads.iter().filter(|(_, site)| site.region == region_id) {
             size += read_size(&site.access);
-            if self.graph.nodes[*input].source != Source::Constant && !bindings.contains(input) {
+            if needs_binding(self.graph, *input, &bindings) {
                 bindings.push(*input);
             }
         }
@@ -187,9 +203,14 @@ impl Fuser<'_> {
         self.regions.push(Region { root, must_write, inlined, loads, size, bindings });
         let node = &self.graph.nodes[root];
         for (input, access) in &node.inputs {
-            self.demands[*input].from_memory |=
-                matches!(node.source, Source::Computed(Primitive::Matmul(_) | Primitive::Transfer));
             self.read(*input, Site { region, access: access.clone() });
+        }
+        self.demand_memory(node);
+    }
+
+    fn demand_memory(&mut self, reader: &GraphNode) {
+        for (position, (input, _)) in reader.inputs.iter().enumerate() {
+            self.demands[*input].from_memory |= reads_memory(reader, position);
         }
     }
 
@@ -199,7 +220,7 @@ impl Fuser<'_> {
             return;
         }
         region.size += read_size(&site.access);
-        if self.graph.nodes[id].source != Source::Constant && !region.bindings.contains(&id) {
+        if needs_binding(self.graph, id, &region.bindings) {
             region.bindings.push(id);
         }
         sites.push(site);
@@ -212,12 +233,25 @@ impl Fuser<'_> {
     }
 }
 
+fn reads_memory(node: &GraphNode, input: usize) -> bool {
+    node.primitive().is_some_and(|primitive| primitive.reads_memory(input))
+}
+
+fn needs_binding(graph: &Graph, id: NodeId, bindings: &[NodeId]) -> bool {
+    let node = &graph.nodes[id];
+    node.source != Source::Constant && (node.is_paged() || !bindings.contains(&id))
+}
+
+fn op_cost(node: &GraphNode) -> usize {
+    match node.primitive() {
+        Some(Primitive::Map(op)) => op.cost(),
+        _ => 0,
+    }
+}
+
 /// A driver inlines every `pow` that it is given, so a costly op counts for many.
 fn op_size(node: &GraphNode) -> usize {
-    match node.source {
-        Source::Computed(Primitive::Map(op)) => 1 + 3 * op.cost().saturating_sub(1),
-        _ => 1,
-    }
+    1 + 3 * op_cost(node).saturating_sub(1)
 }
 
 /// A read takes an offset, and up to three parameters for each axis past the first.
@@ -225,23 +259,17 @@ fn read_size(access: &Access) -> usize {
     3 * access.axes.len().max(1)
 }
 
-fn is_elementwise(node: &GraphNode) -> bool {
-    matches!(node.source, Source::Computed(Primitive::Map(_)))
-}
-
 fn inline_costs(graph: &Graph) -> Vec<usize> {
     let mut costs: Vec<usize> = Vec::with_capacity(graph.nodes.len());
     for node in &graph.nodes {
-        let mut cost = match node.source {
-            Source::Computed(Primitive::Map(op)) => op.cost(),
-            _ => 0,
-        };
+        let mut cost = op_cost(node);
         for (position, edge @ (id, access)) in node.inputs.iter().enumerate() {
             let input = &graph.nodes[*id];
             // A broadcast input comes from the cache: `outer(a, b)` moves almost nothing.
             let free = input.source == Source::Constant || access.is_broadcast();
             if !free && !node.inputs[..position].contains(edge) {
-                let inlined = is_elementwise(input) && !input.wanted;
+                let inlined =
+                    input.is_elementwise() && !input.wanted && !reads_memory(node, position);
                 cost = cost.saturating_add(if inlined { costs[*id] } else { MEMORY_COST });
             }
         }
@@ -250,12 +278,21 @@ fn inline_costs(graph: &Graph) -> Vec<usize> {
     costs
 }
 
+fn longest_inputs(graph: &Graph) -> Vec<usize> {
+    let mut longest: Vec<usize> = Vec::with_capacity(graph.nodes.len());
+    for node in &graph.nodes {
+        let beneath = node.inputs.iter().map(|&(id, _)| longest[id]).max().unwrap_or(0);
+        longest.push(if node.is_elementwise() { beneath } else { node.len });
+    }
+    longest
+}
+
 fn levels(graph: &Graph) -> Vec<usize> {
     let mut levels: Vec<usize> = Vec::with_capacity(graph.nodes.len());
     for node in &graph.nodes {
         let above = |&(id, _): &(NodeId, Access)| {
             let input = &graph.nodes[id];
-            levels[id] + usize::from(!input.inputs.is_empty() && !is_elementwise(input))
+            levels[id] + usize::from(!input.inputs.is_empty() && !input.is_elementwise())
         };
         levels.push(node.inputs.iter().map(above).max().unwrap_or(0));
     }

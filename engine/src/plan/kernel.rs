@@ -1,6 +1,6 @@
 //! The scalar IR that both back ends run.
 
-use crate::graph::{Access, DType, MatmulShape, ReduceOp, ReduceShape, ScalarOp};
+use crate::graph::{Access, DType, MatmulShape, ReduceOp, ReduceShape, Routine, ScalarOp};
 
 /// One pass over memory: some [`Work`], then an elementwise `body` with one or more outputs.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub enum Work {
     Reduce { shape: ReduceShape, terms: Program, totals: Vec<Total> },
     /// Both operands are indexed `[batch, row or column, k]`. The product is result 0.
     Matmul { shape: MatmulShape, dtype: DType, operands: [Load; 2] },
+    /// The routine's output is result 0, and the body has nothing else.
+    Routine { routine: Routine, dtype: DType, operands: Vec<Load> },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,11 +55,29 @@ pub struct Value {
 #[derive(Clone, Debug)]
 pub enum Expr {
     Load(Load),
+    /// The position that a load with this access would read, as an i32.
+    Position(Access),
+    /// An element of an input, at a position that is computed. One out of range reads the last.
+    Gather {
+        input: usize,
+        position: ValueId,
+    },
     /// One of the launch's run-time scalars.
     Scalar(usize),
     /// One of the results of the kernel's [`Work`].
     Result(usize),
     Apply(ScalarOp, Vec<ValueId>),
+}
+
+impl Expr {
+    /// The values that it is computed from.
+    pub fn operands(&self) -> &[ValueId] {
+        match self {
+            Self::Apply(_, operands) => operands,
+            Self::Gather { position, .. } => std::slice::from_ref(position),
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +99,7 @@ impl Kernel {
     pub fn loads(&self) -> impl Iterator<Item = &Load> {
         let operands = match &self.work {
             Work::Matmul { operands, .. } => operands.as_slice(),
+            Work::Routine { operands, .. } => operands,
             _ => &[],
         };
         operands.iter().chain(self.values().filter_map(|value| match &value.expr {
@@ -94,11 +115,12 @@ impl Kernel {
             Work::Reduce { terms, totals, .. } => {
                 totals.iter().map(|total| terms[total.term].dtype).collect()
             }
-            Work::Matmul { dtype, .. } => vec![*dtype],
+            Work::Matmul { dtype, .. } | Work::Routine { dtype, .. } => vec![*dtype],
         }
     }
 
-    pub fn output_bytes(&self, output: &Output) -> usize {
-        if output.written { self.len * self.body[output.value].dtype.width() } else { 0 }
+    /// The dtype and length of the buffer that an output needs.
+    pub fn output_size(&self, output: &Output) -> (DType, usize) {
+        (self.body[output.value].dtype, if output.written { self.len } else { 0 })
     }
 }

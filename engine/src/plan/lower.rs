@@ -26,6 +26,7 @@ fn lower_group(graph: &Graph, group: &Group, written: &[bool]) -> Step {
         scalars: Vec::new(),
         outputs: Vec::new(),
         released: Vec::new(),
+        overwrites: None,
     };
     let each = Access::identity(leader.len);
     let (mut terms, mut body) = (Builder::new(graph), Builder::new(graph));
@@ -33,21 +34,25 @@ fn lower_group(graph: &Graph, group: &Group, written: &[bool]) -> Step {
 
     for region in &group.regions {
         let root = &graph.nodes[region.root];
-        let value = match root.source {
-            Source::Computed(Primitive::Map(_)) => {
+        let value = match root.primitive().expect("a root is computed") {
+            Primitive::Map(_) | Primitive::Iota | Primitive::Gather => {
                 body.inline(&mut step, region);
                 body.apply(&mut step, region.root, &each)
             }
-            Source::Computed(Primitive::Reduce(op, _)) => {
+            &Primitive::Reduce(op, _) => {
                 terms.inline(&mut step, region);
                 let (input, access) = &root.inputs[0];
                 totals.push(Total { op, term: terms.read(&mut step, *input, access.clone()) });
                 body.push(region.root, each.clone(), Expr::Result(totals.len() - 1))
             }
-            Source::Computed(Primitive::Matmul(_)) => {
+            Primitive::Matmul(_) | Primitive::Routine(_) => {
                 body.push(region.root, each.clone(), Expr::Result(0))
             }
-            _ => return Step { outputs: vec![region.root], ..step },
+            Primitive::Transfer => return Step { outputs: vec![region.root], ..step },
+            Primitive::Assert(message) => {
+                let action = Action::Assert(message.clone());
+                return Step { action, outputs: vec![region.root], ..step };
+            }
         };
         if written[region.root] || matches!(body.program[value].expr, Expr::Result(_)) {
             outputs.push(Output { value, written: written[region.root] });
@@ -55,16 +60,19 @@ fn lower_group(graph: &Graph, group: &Group, written: &[bool]) -> Step {
         }
     }
 
-    let work = match leader.source {
-        Source::Computed(Primitive::Reduce(_, shape)) => {
-            Work::Reduce { shape, terms: terms.program, totals }
+    let mut operand = |number: usize| {
+        let (node, access) = leader.inputs[number].clone();
+        Load { input: position_in(&mut step.inputs, node), access }
+    };
+    let dtype = leader.dtype;
+    let work = match leader.primitive() {
+        Some(&Primitive::Reduce(_, shape)) => Work::Reduce { shape, terms: terms.program, totals },
+        Some(&Primitive::Matmul(shape)) => {
+            Work::Matmul { shape, dtype, operands: [0, 1].map(operand) }
         }
-        Source::Computed(Primitive::Matmul(shape)) => {
-            let operands = [0, 1].map(|side| {
-                let (node, access) = leader.inputs[side].clone();
-                Load { input: position_in(&mut step.inputs, node), access }
-            });
-            Work::Matmul { shape, dtype: leader.dtype, operands }
+        Some(Primitive::Routine(routine)) => {
+            let operands = (0..leader.inputs.len()).map(&mut operand).collect();
+            Work::Routine { routine: routine.clone(), dtype, operands }
         }
         _ => Work::Map,
     };
@@ -109,19 +117,25 @@ impl<'a> Builder<'a> {
 
     fn apply(&mut self, step: &mut Step, id: NodeId, access: &Access) -> ValueId {
         let node = &self.graph.nodes[id];
-        let Source::Computed(Primitive::Map(op)) = node.source else {
-            unreachable!("only elementwise nodes are inlined")
+        let mut operand = |(input, inner): &(NodeId, Access)| {
+            self.read(step, *input, access.then(inner).expect("composed when it was inlined"))
         };
-        let operands: Vec<ValueId> = (node.inputs.iter())
-            .map(|(input, inner)| {
-                self.read(step, *input, access.then(inner).expect("composed when it was inlined"))
-            })
-            .collect();
-        if op == ScalarOp::Cast && self.program[operands[0]].dtype == node.dtype {
+        let expr = match node.primitive() {
+            Some(&Primitive::Map(op)) => Expr::Apply(op, node.inputs.iter().map(operand).collect()),
+            Some(Primitive::Iota) => Expr::Position(access.clone()),
+            Some(Primitive::Gather) => Expr::Gather {
+                position: operand(&node.inputs[0]),
+                input: position_in(&mut step.inputs, node.inputs[1].0),
+            },
+            _ => unreachable!("only elementwise nodes are inlined"),
+        };
+        if let Expr::Apply(ScalarOp::Cast, operands) = &expr
+            && self.program[operands[0]].dtype == node.dtype
+        {
             self.values.insert((id, access.clone()), operands[0]);
             return operands[0];
         }
-        self.push(id, access.clone(), Expr::Apply(op, operands))
+        self.push(id, access.clone(), expr)
     }
 
     fn read(&mut self, step: &mut Step, node: NodeId, mut access: Access) -> ValueId {

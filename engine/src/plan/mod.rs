@@ -10,10 +10,11 @@ mod kernel;
 mod lower;
 mod schedule;
 
-pub use kernel::{Expr, Kernel, Load, Program, Total, ValueId, Work};
+pub use kernel::{Expr, Kernel, Load, Program, Total, Value, ValueId, Work};
 
 use crate::error::Result;
 use crate::graph::{Graph, NodeId, Source};
+use std::sync::Arc;
 
 pub struct Plan {
     pub steps: Vec<Step>,
@@ -29,12 +30,16 @@ pub struct Step {
     pub outputs: Vec<NodeId>,
     /// Buffers that no later step reads, free for the next to reuse.
     pub released: Vec<NodeId>,
+    /// An input that the output is a changed copy of, and that nothing needs after this step.
+    pub overwrites: Option<NodeId>,
 }
 
 pub enum Action {
     Kernel(Box<Kernel>),
     /// A host step: wait for the input, and copy it to the output's device.
     Transfer,
+    /// A host step: wait for the input, and fail with this text unless it is 0.
+    Assert(Arc<str>),
 }
 
 pub fn plan(graph: &Graph) -> Result<Plan> {
@@ -53,7 +58,7 @@ pub fn plan(graph: &Graph) -> Result<Plan> {
         for (position, &node) in step.outputs.iter().enumerate() {
             let written = match &step.action {
                 Action::Kernel(kernel) => kernel.outputs[position].written,
-                Action::Transfer => true,
+                Action::Transfer | Action::Assert(_) => true,
             };
             if written && fusion.outlives[node] {
                 kept.push(node);
@@ -62,6 +67,10 @@ pub fn plan(graph: &Graph) -> Result<Plan> {
         }
     }
     for step in steps.iter_mut().rev() {
+        let output = &graph.nodes[step.outputs[0]];
+        step.overwrites = output.base().filter(|&base| {
+            !needed_later[base] && !fusion.outlives[base] && graph.nodes[base].len == output.len
+        });
         for &node in step.inputs.iter().chain(&step.outputs) {
             let last_use = !std::mem::replace(&mut needed_later[node], true);
             if last_use && graph.nodes[node].source != Source::Stored {

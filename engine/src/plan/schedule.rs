@@ -1,7 +1,8 @@
 //! Merges regions into kernels (epilogues, and siblings that read the same data) and orders them.
 
 use super::fuse::{Fusion, MAX_KERNEL_SIZE, Region};
-use crate::graph::{Access, Graph, NodeId, Primitive, Source};
+use crate::graph::{Access, Graph, NodeId, Primitive};
+use rustc_hash::FxHashSet;
 
 /// A reduction's totals share workgroup memory: 256 threads by 8 doubles is WebGPU's 16 KiB.
 const MAX_TOTALS: usize = 8;
@@ -40,8 +41,17 @@ impl Group<'_> {
     }
 
     fn totals(&self, graph: &Graph) -> usize {
-        let sources = self.regions.iter().map(|region| graph.nodes[region.root].source);
-        sources.filter(|source| matches!(source, Source::Computed(Primitive::Reduce(..)))).count()
+        let primitives = self.regions.iter().map(|region| graph.nodes[region.root].primitive());
+        primitives.filter(|primitive| matches!(primitive, Some(Primitive::Reduce(..)))).count()
+    }
+
+    /// Each read of a paged node has a binding of its own.
+    fn input_bindings_with(&self, graph: &Graph, region: &Region) -> usize {
+        let loads = self.regions.iter().chain([&region]).flat_map(|region| &region.loads);
+        let paged =
+            loads.filter(|(node, _)| graph.nodes[*node].is_paged() && !self.computes(*node));
+        let whole = self.inputs_with(region).into_iter().filter(|&id| !graph.nodes[id].is_paged());
+        paged.collect::<FxHashSet<_>>().len() + whole.count()
     }
 
     fn inputs_with(&self, region: &Region) -> Vec<NodeId> {
@@ -56,8 +66,7 @@ impl Group<'_> {
 
     fn admits(&self, graph: &Graph, region: &Region) -> bool {
         let (leader, root) = (&graph.nodes[self.regions[0].root], &graph.nodes[region.root]);
-        let (Source::Computed(work), Source::Computed(joining)) = (leader.source, root.source)
-        else {
+        let (Some(work), Some(joining)) = (leader.primitive(), root.primitive()) else {
             return false;
         };
         let own_reads = || region.loads.iter().filter(|(node, _)| self.computes(*node));
@@ -65,23 +74,24 @@ impl Group<'_> {
         let is_sibling = region.loads.iter().any(|(node, _)| self.inputs.contains(node));
 
         let compatible = match (work, joining) {
-            (Primitive::Transfer, _) => false,
+            (Primitive::Routine(_) | Primitive::Transfer | Primitive::Assert(_), _) => false,
             // A thread has only its own element of the group's results.
-            (_, Primitive::Map(_)) if is_consumer => {
+            _ if joining.is_elementwise() && is_consumer => {
                 own_reads().all(|(_, access)| *access == Access::identity(root.len))
             }
-            (Primitive::Map(_), Primitive::Map(_)) => is_sibling,
+            _ if work.is_elementwise() && joining.is_elementwise() => is_sibling,
             (Primitive::Reduce(_, shape), Primitive::Reduce(_, other)) => {
                 shape == other && is_sibling && !is_consumer && self.totals(graph) < MAX_TOTALS
             }
             _ => false,
         };
         let size: usize = self.regions.iter().map(|region| region.size).sum();
-        let partials = usize::from(!matches!(work, Primitive::Map(_)));
+        let partials = usize::from(!work.is_elementwise());
         let outputs = self.regions.len() + 1;
         compatible
             && (leader.len, leader.place) == (root.len, root.place)
             && size + region.size <= MAX_KERNEL_SIZE
-            && self.inputs_with(region).len() + outputs + partials <= root.place.max_bindings
+            && self.input_bindings_with(graph, region) + outputs + partials
+                <= root.place.max_bindings
     }
 }

@@ -2,7 +2,7 @@
 //@ follow whichever index is contiguous in memory: ALONG_REDUCED or ALONG_KEPT.
 //@
 //@ The engine supplies `terms(i, j)`, the fused expression for LANES neighbours along that index.
-//@ Where doubles are emulated an op is long, and copies of it slow the compiler. There `terms` has
+//@ Copies of a long op, as any on emulated doubles is, slow the compiler. With one, `terms` has
 //@ one lane, and ONE_BY_ONE adds the same terms in the same order. Exactly one of the three is 1.
 //@ for only < ALONG_REDUCED
 fn first_stage(group: u32, thread: u32) {

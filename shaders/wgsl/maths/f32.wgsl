@@ -31,5 +31,3 @@ const EXP_SERIES_f32 = array<f32, EXP_TERMS_f32>(
 const ATANH_TERMS_f32 = 5;
 const ATANH_SERIES_f32 = array<f32, ATANH_TERMS_f32>(
     2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0);
-
-fn f64_to_f32(x: f64) -> f32 { return rounded_f32(f32(x)); }

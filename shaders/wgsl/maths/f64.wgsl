@@ -27,9 +27,3 @@ const ATANH_TERMS_f64 = 11;
 const ATANH_SERIES_f64 = array<f64, ATANH_TERMS_f64>(
     2.0 / 25.0, 2.0 / 23.0, 2.0 / 21.0, 2.0 / 19.0, 2.0 / 17.0, 2.0 / 15.0,
     2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0);
-
-fn f32_to_f64(x: f32) -> f64 { return rounded_f64(f64(x)); }
-
-fn f64_from_words(low: u32, high: u32) -> f64 {
-    return bitcast<f64>((u64(high) << 32u) | u64(low));
-}

@@ -39,14 +39,6 @@ fn le_T(a: T, b: T) -> bool { return (a <= b) & are_ordered_T(a, b); }
 fn minimum_T(a: T, b: T) -> T { return select(a, b, ((b < a) | is_nan_T(b)) & !is_nan_T(a)); }
 fn maximum_T(a: T, b: T) -> T { return select(a, b, ((b > a) | is_nan_T(b)) & !is_nan_T(a)); }
 
-fn bool_to_T(x: bool) -> T { return rounded_T(select(T(0), T(1), x)); }
-fn i32_to_T(x: i32) -> T { return rounded_T(T(x)); }
-fn T_to_bool(x: T) -> bool { return !is_zero_T(x); }
-
-fn T_to_i32(x: T) -> i32 {
-    return select(select(i32(x), 2147483647, x >= 2147483648.0), 0, is_nan_T(x));
-}
-
 // 2^n for a normal result.
 fn power_of_two_T(n: i32) -> T { return bitcast<T>(Bits_T(u32(n + BIAS_T)) << FRACTION_BITS_T); }
 

@@ -1,10 +1,14 @@
 //! The fused expression: a program of the scalar IR as a WGSL function.
 
-use super::Param;
-use super::index::{INDEX_NAMES, Lanes};
-use super::writer::{Writer, comma_separated, push_line};
-use crate::graph::{DType, ScalarOp};
-use crate::plan::{Expr, Load, Program, ValueId};
+use super::launch::Param;
+use super::source::{comma_separated, push_line};
+use super::types::{self, from_loaded, value_type};
+use super::writer::{INDEX_NAMES, Lanes, Writer};
+use crate::graph::{Access, DType, ScalarOp};
+use crate::plan::{Expr, Program, ValueId};
+
+/// A value that depends on the indices: the input that it is loaded from, if any, and its access.
+type Read<'a> = (ValueId, (Option<usize>, &'a Access));
 
 pub struct Function<'a> {
     pub name: &'static str,
@@ -19,35 +23,39 @@ pub struct Function<'a> {
 
 impl Writer<'_> {
     pub fn declare_struct(&mut self, name: &str, dtypes: impl Iterator<Item = DType>) {
-        let members =
-            comma_separated(dtypes.enumerate().map(|(n, dtype)| format!("r{n}: {dtype}")));
-        push_line!(self.text, "struct {name} {{ {members} }}\n");
+        let members = comma_separated(
+            dtypes.enumerate().map(|(n, dtype)| format!("r{n}: {}", value_type(dtype))),
+        );
+        push_line!(self.source.text, "struct {name} {{ {members} }}\n");
     }
 
     /// Declares a function of the indices. With several lanes it returns an array, a struct a lane.
     pub fn declare_function(&mut self, function: &Function) {
         let Function { name, program, indices, lanes, .. } = *function;
-        let loads: Vec<(ValueId, &Load)> = (program.iter().enumerate())
+        let reads: Vec<Read> = (program.iter().enumerate())
             .filter_map(|(id, value)| match &value.expr {
-                Expr::Load(load) => Some((id, load)),
+                Expr::Load(load) => Some((id, (Some(load.input), &load.access))),
+                Expr::Position(access) => Some((id, (None, access))),
                 _ => None,
             })
             .collect();
-        self.bind_vectors(loads.iter().map(|(_, load)| *load), lanes);
-        self.declare_formula(function, &loads);
+        let loads = program.iter().filter_map(|value| match &value.expr {
+            Expr::Load(load) => Some(load),
+            _ => None,
+        });
+        self.bind_vectors(loads, lanes);
+        self.declare_formula(function, &reads);
 
         let names = &INDEX_NAMES[..indices];
         let mut body = String::new();
-        for (id, load) in &loads {
-            self.declare_load(&format!("{name}_v{id}"), load, indices, lanes);
+        for &(id, read) in &reads {
+            self.declare_read(&format!("{name}_v{id}"), read, indices, lanes);
             push_line!(body, "    let v{id} = {name}_v{id}({});", names.join(", "));
         }
         let totals = function.takes_totals.then_some("totals");
         let call = |lane: String| {
-            let arguments = loads.iter().map(|(id, _)| match program[*id].dtype {
-                DType::Bool => format!("v{id}{lane} != 0u"),
-                _ => format!("v{id}{lane}"),
-            });
+            let arguments =
+                reads.iter().map(|(id, _)| from_loaded(program[*id].dtype, format!("v{id}{lane}")));
             format!("{name}_formula({})", comma_separated(arguments.chain(totals.map(Into::into))))
         };
         let (returned, result) = match (function.returns.0, lanes.count) {
@@ -65,55 +73,64 @@ impl Writer<'_> {
         let parameters =
             comma_separated(parameters.chain(totals.map(|name| format!("{name}: Totals"))));
         push_line!(
-            self.text,
+            self.source.text,
             "fn {name}({parameters}) -> {returned} {{\n{body}    return {result};\n}}\n"
         );
     }
 
-    /// The arithmetic for one element, with its loads as parameters.
-    fn declare_formula(&mut self, function: &Function, loads: &[(ValueId, &Load)]) {
+    /// The arithmetic for one element, with its reads as parameters.
+    fn declare_formula(&mut self, function: &Function, reads: &[Read]) {
         let Function { name, program, returns: (returned, ref results), .. } = *function;
         let mut body = String::new();
         for (id, value) in program.iter().enumerate() {
             let expression = match &value.expr {
-                Expr::Load(_) => continue,
+                Expr::Load(_) | Expr::Position(_) => continue,
+                Expr::Gather { input, position } => {
+                    let last = self
+                        .source
+                        .word(&format!("in{input}_last"), self.kernel.inputs[*input].1 - 1);
+                    push_line!(body, "    let at{id} = min(bitcast<u32>(v{position}), {last});");
+                    from_loaded(value.dtype, self.element(*input, &format!("at{id}")))
+                }
                 Expr::Scalar(index) => self.scalar(*index, value.dtype),
                 Expr::Result(index) => format!("totals.r{index}"),
                 Expr::Apply(op, operands) => call(*op, program, operands, value.dtype),
             };
             push_line!(body, "    let v{id} = {expression};");
         }
-        let parameters = loads.iter().map(|(id, _)| format!("v{id}: {}", program[*id].dtype));
+        let parameters =
+            reads.iter().map(|(id, _)| format!("v{id}: {}", value_type(program[*id].dtype)));
         let totals = function.takes_totals.then(|| "totals: Totals".to_owned());
         let parameters = comma_separated(parameters.chain(totals));
         let results = comma_separated(results.iter().map(|id| format!("v{id}")));
-        push_line!(self.text, "fn {name}_formula({parameters}) -> {returned} {{");
-        push_line!(self.text, "{body}    return {returned}({results});\n}}\n");
+        push_line!(self.source.text, "fn {name}_formula({parameters}) -> {returned} {{");
+        push_line!(self.source.text, "{body}    return {returned}({results});\n}}\n");
     }
 
     fn scalar(&mut self, index: usize, dtype: DType) -> String {
-        let low = self.param(&format!("scalar{index}"), Param::Scalar { index, high: false });
-        match dtype {
-            DType::Bool => format!("{low} != 0u"),
-            DType::I32 | DType::F32 => format!("bitcast<{dtype}>({low})"),
-            DType::F64 => {
-                let high = Param::Scalar { index, high: true };
-                format!(
-                    "f64_from_words({low}, {})",
-                    self.param(&format!("scalar{index}_high"), high)
-                )
-            }
-        }
+        let mut word = |suffix, high| {
+            self.source.param(&format!("scalar{index}{suffix}"), Param::Scalar { index, high })
+        };
+        types::from_words(dtype, word("", false), || word("_high", true))
     }
 }
 
 fn call(op: ScalarOp, program: &Program, operands: &[ValueId], result: DType) -> String {
-    let dtype = program[operands[0]].dtype;
+    let dtypes: Vec<DType> = operands.iter().map(|&id| program[id].dtype).collect();
+    let dtype = op.working_dtype(&dtypes, result);
+    let is_plain_integer = |dtype: DType| !dtype.is_narrow() && !dtype.is_float();
     let function = match op {
-        ScalarOp::Cast => format!("{dtype}_to_{result}"),
         ScalarOp::Select => {
             return format!("select(v{}, v{}, v{})", operands[2], operands[1], operands[0]);
         }
+        ScalarOp::Cast
+            if is_plain_integer(dtype) && is_plain_integer(result) && result != DType::Bool =>
+        {
+            result.name().to_owned()
+        }
+        ScalarOp::Cast => format!("{dtype}_to_{result}"),
+        ScalarOp::Bitcast => format!("bitcast<{}>", value_type(result)),
+        ScalarOp::Call(_) if !dtype.is_float() => op.name().to_owned(),
         _ => format!("{}_{dtype}", op.name()),
     };
     format!("{function}({})", comma_separated(operands.iter().map(|id| format!("v{id}"))))

@@ -1,24 +1,33 @@
 //! Elementwise kernels: one vector of each output a thread.
 
 use super::expression::Function;
-use super::index::Lanes;
-use super::writer::{Stage, Writer, comma_separated, push_line, storage_type, to_storage};
-use super::{Capabilities, Shader};
-use crate::plan::Kernel;
+use super::launch::Launch;
+use super::paging::Piece;
+use super::source::{Stage, comma_separated, push_line};
+use super::types::{self, is_packed, loaded_type, to_stored, written_type};
+use super::work;
+use super::writer::{Lanes, Writer};
+use crate::graph::DType;
 
 const THREADS: usize = 128;
 /// The widest load that GPUs make in one instruction.
 const VECTOR_BYTES: usize = 16;
+/// Enough bytes to fill a word, so that no two threads share one.
+const PACKED_LANES: usize = 4;
 
-pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
+pub fn emit(piece: &Piece, launch: &mut Launch) {
+    let (kernel, capabilities) = (&*piece.kernel, &launch.capabilities);
     let dtypes = || kernel.outputs.iter().map(|output| kernel.body[output.value].dtype);
     let moved = dtypes().chain(kernel.inputs.iter().map(|(dtype, _)| *dtype));
-    let widest = moved.map(|dtype| dtype.width()).fold(4, usize::max);
-    // An emulated kernel is bound by arithmetic, and each lane would be one more copy to compile.
-    let lanes = if capabilities.emulates(kernel) { 1 } else { VECTOR_BYTES / widest };
+    let lanes = if capabilities.emulates(kernel) || work::is_long(&kernel.body) {
+        1
+    } else if dtypes().any(is_packed) {
+        PACKED_LANES
+    } else {
+        VECTOR_BYTES / moved.map(DType::width).fold(4, usize::max)
+    };
 
-    let mut writer = Writer::new(kernel);
-    writer.output_lanes = lanes;
+    let mut writer = Writer::new(piece);
     writer.declare_struct("Outputs", dtypes());
     writer.declare_function(&Function {
         name: "elements",
@@ -31,16 +40,40 @@ pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Shader {
 
     let parameter =
         if lanes == 1 { "Outputs".to_owned() } else { format!("array<Outputs, {lanes}>") };
-    let lane = |lane| if lanes == 1 { "values".to_owned() } else { format!("values[{lane}]") };
-    push_line!(writer.text, "fn store(i: u32, values: {parameter}) {{");
+    let mut body = String::new();
     for (n, dtype) in dtypes().enumerate() {
-        let values = (0..lanes).map(|k| to_storage(dtype, format!("{}.r{n}", lane(k))));
-        let (vector, values) = (storage_type(dtype, lanes), comma_separated(values));
-        push_line!(writer.text, "    out{n}[i / {lanes}u] = {vector}({values});");
+        let (name, at) = (format!("out{n}"), writer.output_position(n));
+        if lanes == 1 {
+            writer.source.write(&name, written_type(dtype));
+            let store = types::store(dtype, &name, &at, &to_stored(dtype, format!("values.r{n}")));
+            push_line!(body, "    {store}");
+        } else {
+            let values = (0..lanes).map(|lane| to_stored(dtype, format!("values[{lane}].r{n}")));
+            let components = packed(dtype, values.collect());
+            let item = loaded_type(dtype, components.len());
+            writer.source.write(&name, &item);
+            push_line!(
+                body,
+                "    {name}[{at} / {lanes}u] = {item}({});",
+                comma_separated(components)
+            );
+        }
     }
-    writer.text += "}\n\n";
-    writer.text += &anygpu_shaders::MAP.fill(&[("THREADS", &THREADS), ("LANES", &lanes)]);
+    push_line!(writer.source.text, "fn store(i: u32, values: {parameter}) {{\n{body}}}\n");
+    writer.source.text += &anygpu_shaders::MAP.fill(&[("THREADS", &THREADS), ("LANES", &lanes)]);
 
-    let stage = Stage { groups: kernel.len.div_ceil(THREADS * lanes), overrides: Vec::new() };
-    writer.finish(capabilities, &[stage], None)
+    let (groups, work) =
+        (kernel.len.div_ceil(THREADS * lanes), work::estimate(kernel, capabilities));
+    writer.run(launch, None, &[Stage { groups, work, overrides: Vec::new() }]);
+}
+
+/// The words that hold these values, if they are narrow.
+fn packed(dtype: DType, values: Vec<String>) -> Vec<String> {
+    if !is_packed(dtype) {
+        return values;
+    }
+    let shifted = |(n, value): (usize, &String)| format!("({value} << {}u)", 8 * dtype.width() * n);
+    let word =
+        |values: &[String]| values.iter().enumerate().map(shifted).collect::<Vec<_>>().join(" | ");
+    values.chunks(4 / dtype.width()).map(word).collect()
 }

@@ -1,10 +1,13 @@
 //! Matrix products: the choice of tile, and the split along k.
 
+use super::Capabilities;
+use super::launch::Launch;
+use super::paging::Piece;
+use super::source::push_line;
 use super::totals::{self, Division};
-use super::writer::{Writer, push_line};
-use super::{Capabilities, Shader};
+use super::writer::Writer;
 use crate::graph::{DType, MatmulShape, ReduceOp};
-use crate::plan::{Kernel, Load};
+use crate::plan::Load;
 
 /// With fewer threads than this, k is split among more.
 const FULL_THREADS: usize = 1 << 16;
@@ -68,12 +71,13 @@ impl Tile {
 }
 
 pub fn emit(
-    kernel: &Kernel,
-    capabilities: &Capabilities,
+    piece: &Piece,
     shape: &MatmulShape,
     dtype: DType,
     operands: &[Load; 2],
-) -> Shader {
+    launch: &mut Launch,
+) {
+    let (kernel, capabilities) = (&*piece.kernel, &launch.capabilities);
     let tile = Tile::choose(shape, dtype, capabilities);
     let [row_tiles, column_tiles] = tile.counts(shape);
     let tiles = shape.batch * row_tiles * column_tiles;
@@ -84,8 +88,8 @@ pub fn emit(
     let split_depth = shape.depth.div_ceil(wanted_splits.max(1)).next_multiple_of(tile.depth);
     let splits = shape.depth.div_ceil(split_depth);
 
-    let mut writer = Writer::new(kernel);
-    for (name, value) in [
+    let mut writer = Writer::new(piece);
+    writer.source.words(&[
         ("rows", shape.rows),
         ("columns", shape.columns),
         ("depth", shape.depth),
@@ -93,18 +97,18 @@ pub fn emit(
         ("row_tiles", row_tiles),
         ("column_tiles", column_tiles),
         ("split_depth", split_depth),
-    ] {
-        writer.word(name, value);
-    }
+    ]);
     for (side, Load { access, .. }) in ["left", "right"].into_iter().zip(operands) {
         for (index, name) in [(1, "line"), (2, "k")] {
-            writer.stride(&format!("{side}_{name}_stride"), access.displacement(index, 1));
+            writer
+                .source
+                .word(&format!("{side}_{name}_stride"), access.displacement(index, 1) as usize);
         }
-        let start = writer.position(side, access, 1);
-        push_line!(writer.text, "fn {side}_start(i: u32) -> u32 {{ return {start}; }}\n");
+        let start = writer.source.position(side, access, &["i"]);
+        push_line!(writer.source.text, "fn {side}_start(i: u32) -> u32 {{ return {start}; }}\n");
     }
     let threads = tile.thread_count();
-    writer.text += &anygpu_shaders::MATMUL.fill(&[
+    writer.source.text += &anygpu_shaders::MATMUL.fill(&[
         ("GUARDED", &(dtype == DType::F64)),
         ("T", &dtype),
         ("LEFT", &format!("in{}", operands[0].input)),
@@ -119,9 +123,9 @@ pub fn emit(
         ("LEFT_COPIES", &(tile.span(0) * tile.depth / threads)),
         ("RIGHT_COPIES", &(tile.span(1) * tile.depth / threads)),
     ]);
-    writer.text += "\n";
+    writer.source.text += "\n";
     let division = Division { threads, groups: tiles * splits, splits, team: 1 };
-    totals::finish(writer, capabilities, &[ReduceOp::Sum], &division)
+    totals::finish(writer, &[ReduceOp::Sum], &division, launch);
 }
 
 #[cfg(test)]

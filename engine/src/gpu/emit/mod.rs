@@ -3,20 +3,28 @@
 //! Extents, strides, offsets and scalars all go into parameters. The text depends only on the
 //! kernel's structure, and it is the key of the pipeline cache.
 
+mod copy;
 mod expression;
-mod index;
+mod fft;
+mod launch;
 mod map;
 mod matmul;
+mod paging;
 mod reduce;
+mod scan;
+mod scatter;
+mod sort;
+mod source;
 mod totals;
+mod types;
 mod work;
 mod writer;
 
+pub use launch::{Launch, Pass, Shader, Slot};
 pub use work::EMULATED_OP;
 
-use crate::error::{Result, bail};
-use crate::graph::{DType, Scalar};
-use crate::plan::{Kernel, Work};
+use crate::graph::{DType, Routine};
+use crate::plan::{Kernel, Load, Work};
 
 /// Indices are `u32`, with room to step past an end.
 pub const MAX_INDEX: usize = 1 << 31;
@@ -24,88 +32,75 @@ pub const MAX_INDEX: usize = 1 << 31;
 /// What emission needs to know about a device.
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
-    pub native_f64: bool,
+    pub native_64_bit: bool,
     /// The simple instructions that one dispatch, or one submit, may hold.
     pub max_work: usize,
     pub workgroup_bytes: usize,
     /// Parameters up to this size travel in the command stream and need no buffer.
     pub immediate_bytes: usize,
     pub max_binding_bytes: usize,
+    /// A power of two that fits a binding.
+    pub page_bytes: usize,
 }
 
 impl Capabilities {
     /// Any GPU with doubles: for showing the shaders of arrays that are on the CPU.
     pub const PORTABLE: Self = Self {
-        native_f64: true,
+        native_64_bit: true,
         max_work: usize::MAX,
         workgroup_bytes: 16 << 10,
         immediate_bytes: 0,
         max_binding_bytes: 128 << 20,
+        page_bytes: 1 << (usize::BITS - 1),
     };
 
-    pub fn emulates(&self, kernel: &Kernel) -> bool {
-        !self.native_f64 && uses_f64(kernel)
+    fn emulates(&self, kernel: &Kernel) -> bool {
+        !self.native_64_bit && is_wide(kernel)
+    }
+
+    fn page_len(&self, dtype: DType) -> usize {
+        self.page_bytes / dtype.width()
     }
 }
 
-pub struct Shader {
-    pub source: String,
-    pub launch: Launch,
-}
-
-/// Bindings are numbered in this order: inputs, outputs, partial totals, parameters.
-pub struct Launch {
-    pub dispatches: Vec<Dispatch>,
-    /// For a kernel that totals, the bytes that its first stage hands to its second.
-    pub partial_bytes: Option<usize>,
-    pub immediate_params: bool,
-}
-
-pub struct Dispatch {
-    pub groups: usize,
-    /// Towards [`Capabilities::max_work`].
-    pub work: usize,
-    pub params: Vec<Param>,
-}
-
-/// One 32-bit word of a shader's parameters.
-#[derive(Clone, Copy, Debug)]
-pub enum Param {
-    Word(u32),
-    Scalar { index: usize, high: bool },
-}
-
-impl Param {
-    pub fn word(self, scalars: &[Scalar]) -> u32 {
-        match self {
-            Self::Word(word) => word,
-            Self::Scalar { index, high } => (scalars[index].0 >> (32 * u32::from(high))) as u32,
-        }
+pub fn emit(kernel: &Kernel, capabilities: Capabilities) -> Launch {
+    let mut launch = Launch::new(capabilities);
+    if let Work::Routine { routine, dtype, operands } = &kernel.work {
+        emit_routine(kernel, routine, *dtype, operands, &mut launch);
+        return launch;
     }
-}
-
-pub fn emit(kernel: &Kernel, capabilities: &Capabilities) -> Result<Shader> {
-    match &kernel.work {
-        Work::Map => Ok(map::emit(kernel, capabilities)),
-        Work::Reduce { shape, .. } if shape.reduced > MAX_INDEX => bail!(
-            Unsupported,
-            "a GPU reduces at most {MAX_INDEX} elements along one axis, not {}",
-            shape.reduced
-        ),
-        Work::Reduce { shape, terms, totals } => {
-            Ok(reduce::emit(kernel, capabilities, shape, terms, totals))
-        }
-        Work::Matmul { shape, .. } if shape.depth > MAX_INDEX => bail!(
-            Unsupported,
-            "a GPU multiplies over an inner extent of at most {MAX_INDEX}, not {}",
-            shape.depth
-        ),
+    paging::for_each_piece(kernel, &mut launch, |piece, launch| match &piece.kernel.work {
+        Work::Reduce { shape, terms, totals } => reduce::emit(piece, shape, terms, totals, launch),
         Work::Matmul { shape, dtype, operands } => {
-            Ok(matmul::emit(kernel, capabilities, shape, *dtype, operands))
+            matmul::emit(piece, shape, *dtype, operands, launch)
         }
+        _ => map::emit(piece, launch),
+    });
+    launch
+}
+
+fn emit_routine(
+    kernel: &Kernel,
+    routine: &Routine,
+    dtype: DType,
+    operands: &[Load],
+    launch: &mut Launch,
+) {
+    let [first, last] =
+        [&operands[0], &operands[operands.len() - 1]].map(|load| Slot::whole(load.input));
+    let (output, (first_dtype, first_len)) =
+        (Slot::whole(kernel.inputs.len()), kernel.inputs[operands[0].input]);
+    match *routine {
+        Routine::Scan(op, lines) => scan::emit(op, lines, dtype, operands, output, launch),
+        Routine::Sort(lines) => sort::emit(lines, first_dtype, [first, output], launch),
+        Routine::Fft(lines) => fft::emit(lines, dtype, [first, last, output], launch),
+        Routine::Scatter(op) => {
+            scatter::emit(op, dtype, [first_len, kernel.len], [first, last, output], launch)
+        }
+        Routine::Assemble(ref places) => copy::assemble(kernel, operands, places, launch),
     }
 }
 
-fn uses_f64(kernel: &Kernel) -> bool {
-    kernel.values().any(|value| value.dtype == DType::F64)
+fn is_wide(kernel: &Kernel) -> bool {
+    kernel.values().any(|value| value.dtype.width() == 8)
 }

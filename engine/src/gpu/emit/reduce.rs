@@ -1,12 +1,13 @@
 //! Reductions, and how their work is divided among threads.
 
 use super::expression::Function;
-use super::index::Lanes;
+use super::launch::Launch;
+use super::paging::Piece;
 use super::totals::{self, Division, MAX_TOTALS_BYTES};
-use super::writer::Writer;
-use super::{Capabilities, Shader};
+use super::writer::{Lanes, Writer};
+use super::{Capabilities, work};
 use crate::graph::{Contiguous, ReduceShape};
-use crate::plan::{Kernel, Program, Total};
+use crate::plan::{Program, Total};
 
 const THREADS: usize = 256;
 const LANES: usize = 4;
@@ -20,16 +21,17 @@ const MAX_STEPS: usize = 1024;
 const MIN_NEIGHBOURS: usize = 8;
 
 pub fn emit(
-    kernel: &Kernel,
-    capabilities: &Capabilities,
+    piece: &Piece,
     shape: &ReduceShape,
     terms: &Program,
     totals: &[Total],
-) -> Shader {
+    launch: &mut Launch,
+) {
+    let (kernel, capabilities) = (&*piece.kernel, &launch.capabilities);
     let along_reduced = shape.contiguous == Contiguous::Reduced;
-    let one_by_one = capabilities.emulates(kernel);
-    let mut writer = Writer::new(kernel);
-    writer.word("reduced", shape.reduced);
+    let one_by_one = capabilities.emulates(kernel) || work::is_long(terms);
+    let mut writer = Writer::new(piece);
+    writer.source.word("reduced", shape.reduced);
     writer.declare_function(&Function {
         name: "terms",
         program: terms,
@@ -42,20 +44,22 @@ pub fn emit(
         },
         takes_totals: false,
     });
-    writer.text += &anygpu_shaders::REDUCE.fill(&[
+    writer.source.text += &anygpu_shaders::REDUCE.fill(&[
         ("LANES", &LANES),
         ("ALONG_REDUCED", &u8::from(along_reduced && !one_by_one)),
         ("ALONG_KEPT", &u8::from(!along_reduced && !one_by_one)),
         ("ONE_BY_ONE", &u8::from(one_by_one)),
         ("CONTIGUOUS_IS_REDUCED", &along_reduced),
     ]);
-    writer.text += "\n";
+    writer.source.text += "\n";
     let ops: Vec<_> = totals.iter().map(|total| total.op).collect();
-    totals::finish(writer, capabilities, &ops, &divide(shape, capabilities))
+    let division = divide(shape, kernel.len, capabilities);
+    totals::finish(writer, &ops, &division, launch);
 }
 
-/// Depends on the shape and the device alone, because it sets the order of the arithmetic.
-fn divide(shape: &ReduceShape, capabilities: &Capabilities) -> Division {
+/// The order of the arithmetic depends on the shape and the device alone, and not on how many of the
+/// outputs are in this piece, which is `len`.
+fn divide(shape: &ReduceShape, len: usize, capabilities: &Capabilities) -> Division {
     // A slot is what one team produces, and a step is what one thread loads at once.
     let (slots, steps, least_team, most_team) = match shape.contiguous {
         Contiguous::Reduced => {
@@ -73,5 +77,6 @@ fn divide(shape: &ReduceShape, capabilities: &Capabilities) -> Division {
     let team = (1 << sharers.ilog2()).clamp(least_team, most_team);
     let max_splits = capabilities.max_binding_bytes / MAX_TOTALS_BYTES / shape.kept;
     let splits = (sharers / team).min(max_splits).max(1);
+    let slots = if shape.contiguous == Contiguous::Kept { len.div_ceil(LANES) } else { len };
     Division { threads: THREADS, groups: slots.div_ceil(THREADS / team) * splits, splits, team }
 }

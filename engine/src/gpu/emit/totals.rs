@@ -1,9 +1,11 @@
 //! What reductions and matrix products share: totals, a second stage and an epilogue.
 
 use super::expression::Function;
-use super::index::Lanes;
-use super::writer::{Stage, Writer, comma_separated, push_line, to_storage};
-use super::{Capabilities, Shader};
+use super::launch::Launch;
+use super::source::{Stage, comma_separated, push_line};
+use super::types::{self, to_stored, written_type};
+use super::work;
+use super::writer::{Lanes, Writer};
 use crate::graph::{DType, ReduceOp};
 use crate::plan::Expr;
 
@@ -21,51 +23,44 @@ pub struct Division {
 pub const MAX_TOTALS_BYTES: usize = 64;
 
 /// Completes a shader whose `first_stage` is in `writer`.
-pub fn finish(
-    mut writer: Writer,
-    capabilities: &Capabilities,
-    ops: &[ReduceOp],
-    division: &Division,
-) -> Shader {
+pub fn finish(mut writer: Writer, ops: &[ReduceOp], division: &Division, launch: &mut Launch) {
     let dtypes = writer.kernel.result_dtypes();
     declare_totals(&mut writer, ops, &dtypes);
     declare_epilogue(&mut writer);
-    writer.text += &anygpu_shaders::TOTALS.fill(&[("THREADS", &division.threads)]);
+    writer.source.text += &anygpu_shaders::TOTALS.fill(&[("THREADS", &division.threads)]);
 
     let Division { threads, groups, splits, team } = *division;
-    for (name, value) in [("stage", 0), ("splits", splits), ("team", team)] {
-        writer.word(name, value);
-    }
+    writer.source.words(&[("stage", 0), ("splits", splits), ("team", team)]);
+    writer.source.write("partials", "Totals");
     let len = writer.kernel.len;
-    let mut stages = vec![Stage { groups, overrides: Vec::new() }];
+    // Nearly all the work is in the first stage.
+    let work = work::estimate(writer.kernel, &launch.capabilities);
+    let mut stages = vec![Stage { groups, work, overrides: Vec::new() }];
     let mut partial_bytes = 0;
     if splits > 1 {
         let team = splits.div_ceil(4).next_power_of_two().min(threads);
         let groups = len.div_ceil(threads / team);
         let overrides = vec![("stage", 1), ("team", team)];
-        stages.push(Stage { groups, overrides });
+        stages.push(Stage { groups, work: 0, overrides });
         let widest = dtypes.iter().map(|dtype| dtype.width()).fold(0, usize::max);
         partial_bytes = splits * len * widest * dtypes.len();
     }
-    writer.finish(capabilities, &stages, Some(partial_bytes))
+    let partials = launch.scratch(0, partial_bytes);
+    writer.run(launch, Some(partials), &stages);
 }
 
 fn declare_totals(writer: &mut Writer, ops: &[ReduceOp], dtypes: &[DType]) {
     writer.declare_struct("Totals", dtypes.iter().copied());
     let totals = || ops.iter().zip(dtypes);
-    let nothing = comma_separated(totals().map(|(op, &dtype)| match (op, dtype.is_float()) {
-        (ReduceOp::Sum, true) => format!("rounded_{dtype}(0.0)"),
-        (ReduceOp::Min, true) => format!("infinity_{dtype}()"),
-        (ReduceOp::Max, true) => format!("neg_{dtype}(infinity_{dtype}())"),
-        (_, false) => format!("{dtype}({})", op.identity(dtype).to_f64(dtype)),
-    }));
+    let nothing =
+        comma_separated(totals().map(|(op, &dtype)| types::constant(op.identity(dtype), dtype)));
     let combined = totals()
         .enumerate()
         .map(|(n, (op, dtype))| format!("{}_{dtype}(a.r{n}, b.r{n})", op.combiner().name()));
     let combined = comma_separated(combined);
-    push_line!(writer.text, "fn nothing() -> Totals {{ return Totals({nothing}); }}");
+    push_line!(writer.source.text, "fn nothing() -> Totals {{ return Totals({nothing}); }}");
     push_line!(
-        writer.text,
+        writer.source.text,
         "fn combine(a: Totals, b: Totals) -> Totals {{ return Totals({combined}); }}\n"
     );
 }
@@ -81,16 +76,20 @@ fn declare_epilogue(writer: &mut Writer) {
         lanes: Lanes::ONE,
         takes_totals: true,
     });
-    writer.text += "fn finish(i: u32, totals: Totals) {\n    let values = epilogue(i, totals);\n";
+    writer.source.text +=
+        "fn finish(i: u32, totals: Totals) {\n    let values = epilogue(i, totals);\n";
     for (n, output) in outputs.iter().enumerate() {
         let value = &body[output.value];
-        let store = format!("out{n}[i] = {};", to_storage(value.dtype, format!("values.r{n}")));
+        let (name, at) = (format!("out{n}"), writer.output_position(n));
+        writer.source.write(&name, written_type(value.dtype));
+        let stored = to_stored(value.dtype, format!("values.r{n}"));
+        let store = types::store(value.dtype, &name, &at, &stored);
         if matches!(value.expr, Expr::Result(_)) {
-            let written = writer.word(&format!("out{n}_written"), output.written.into());
-            push_line!(writer.text, "    if {written} != 0u {{ {store} }}");
+            let written = writer.source.word(&format!("out{n}_written"), output.written.into());
+            push_line!(writer.source.text, "    if {written} != 0u {{ {store} }}");
         } else {
-            push_line!(writer.text, "    {store}");
+            push_line!(writer.source.text, "    {store}");
         }
     }
-    writer.text += "}\n\n";
+    writer.source.text += "}\n\n";
 }

@@ -9,23 +9,36 @@ use crate::plan::{Expr, Kernel, Program, Work};
 pub const EMULATED_OP: usize = 200;
 /// One on native doubles, which most cards run far slower than singles.
 const NATIVE_OP: usize = 6;
+const LONG_OP: usize = 64;
+
+/// One arithmetic op on this dtype.
+pub fn weight(dtype: DType, capabilities: &Capabilities) -> usize {
+    match dtype {
+        DType::F64 if !capabilities.native_64_bit => EMULATED_OP,
+        _ if dtype.width() == 8 => NATIVE_OP,
+        _ => 1,
+    }
+}
+
+/// Whether a program has an op so long that memory is no limit, and lanes only slow the compiler.
+pub fn is_long(program: &Program) -> bool {
+    program.iter().any(|value| matches!(value.expr, Expr::Apply(op, _) if op.cost() > LONG_OP))
+}
 
 pub fn estimate(kernel: &Kernel, capabilities: &Capabilities) -> usize {
-    let weight = |dtype| match dtype {
-        DType::F64 if capabilities.native_f64 => NATIVE_OP,
-        DType::F64 => EMULATED_OP,
-        _ => 1,
-    };
+    let weight = |dtype| weight(dtype, capabilities);
     let cost = |program: &Program| -> usize {
         let costs = program.iter().map(|value| match &value.expr {
-            Expr::Apply(op, operands) => op.cost().max(1) * weight(program[operands[0]].dtype),
+            Expr::Apply(op, operands) => {
+                op.cost().max(1) * weight(program[operands[0]].dtype).max(weight(value.dtype))
+            }
             _ => 1,
         });
         costs.sum()
     };
     let totalling: usize = kernel.result_dtypes().into_iter().map(weight).sum();
     let before_body = match &kernel.work {
-        Work::Map => 0,
+        Work::Map | Work::Routine { .. } => 0,
         Work::Reduce { shape, terms, .. } => shape.reduced.saturating_mul(cost(terms) + totalling),
         Work::Matmul { shape, .. } => shape.depth.saturating_mul(totalling),
     };

@@ -1,146 +1,141 @@
-//! Collects a shader's text, bindings and parameters.
+//! The shader of a fused kernel, and its loads.
 
-use super::{Capabilities, Dispatch, Launch, Param, Shader, uses_f64, work};
-use crate::graph::DType;
-use crate::plan::Kernel;
-use std::ops::Range;
+use super::launch::{Launch, Slot};
+use super::paging::Piece;
+use super::source::{Source, Stage, comma_separated, push_line};
+use super::types::{self, is_packed, loaded_type};
+use crate::graph::{Access, Axis, DType};
+use crate::plan::{Kernel, Load};
 
-/// `push_line!(text, "...")` appends a formatted line to a `String`.
-macro_rules! push_line {
-    ($text:expr, $($format:tt)*) => {{
-        let line = format!($($format)*);
-        $text.extend([line.as_str(), "\n"]);
-    }};
+/// The WGSL names of a reader's indices.
+pub const INDEX_NAMES: [&str; 2] = ["i", "j"];
+
+/// A thread works on `count` neighbouring values of one index, beginning at a multiple of `count`.
+#[derive(Clone, Copy)]
+pub struct Lanes {
+    pub count: usize,
+    pub index: u8,
+    /// The parameter that holds the extent of that index.
+    pub extent: &'static str,
 }
-pub(super) use push_line;
+
+impl Lanes {
+    pub const ONE: Self = Self { count: 1, index: 0, extent: "len" };
+
+    fn are_adjacent_in(&self, access: &Access) -> bool {
+        self.count > 1 && matches!(access.axes_of(self.index), [Axis { stride: 1, .. }])
+    }
+}
 
 pub struct Writer<'a> {
     pub kernel: &'a Kernel,
-    /// Functions and types, in any order.
-    pub text: String,
+    pub source: Source,
+    piece: &'a Piece<'a>,
     /// For each input, how many elements make one item of its binding.
-    pub input_lanes: Vec<usize>,
-    pub output_lanes: usize,
-    params: Vec<(String, Param)>,
-}
-
-/// The type in which a dtype is kept in a buffer.
-pub fn storage_type(dtype: DType, lanes: usize) -> String {
-    let scalar = if dtype == DType::Bool { "u32" } else { dtype.name() };
-    if lanes == 1 { scalar.to_owned() } else { format!("vec{lanes}<{scalar}>") }
-}
-
-pub fn to_storage(dtype: DType, value: String) -> String {
-    if dtype == DType::Bool { format!("u32({value})") } else { value }
-}
-
-pub fn comma_separated(items: impl IntoIterator<Item = String>) -> String {
-    items.into_iter().collect::<Vec<_>>().join(", ")
-}
-
-/// The workgroups of one stage, and the parameters in which it differs from the others.
-pub struct Stage {
-    pub groups: usize,
-    pub overrides: Vec<(&'static str, usize)>,
+    input_lanes: Vec<usize>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(kernel: &'a Kernel) -> Self {
-        let mut writer = Self {
-            kernel,
-            text: String::new(),
-            input_lanes: vec![1; kernel.inputs.len()],
-            output_lanes: 1,
-            params: Vec::new(),
+    pub fn new(piece: &'a Piece) -> Self {
+        let kernel = &*piece.kernel;
+        let mut source = Source::new(super::is_wide(kernel));
+        source.word("len", kernel.len);
+        Self { kernel, source, piece, input_lanes: vec![1; kernel.inputs.len()] }
+    }
+
+    /// Binds as vectors the inputs that some of these loads can read as vectors.
+    pub fn bind_vectors<'l>(&mut self, loads: impl Iterator<Item = &'l Load>, lanes: Lanes) {
+        for load in loads.filter(|load| lanes.are_adjacent_in(&load.access)) {
+            if !is_packed(self.kernel.inputs[load.input].0) {
+                self.input_lanes[load.input] = lanes.count;
+            }
+        }
+    }
+
+    pub fn element(&self, input: usize, at: &str) -> String {
+        types::load(self.kernel.inputs[input].0, &format!("in{input}"), self.input_lanes[input], at)
+    }
+
+    /// Where element `i` goes in the binding of an output.
+    pub fn output_position(&mut self, output: usize) -> String {
+        match &self.piece.within {
+            Some(within) => {
+                let first = self.source.word(&format!("out{output}_first"), within.outputs[output]);
+                format!("(i + {first})")
+            }
+            None => "i".to_owned(),
+        }
+    }
+
+    /// Declares a function `name` of the indices. For each lane it gives the element that `access`
+    /// reads from an input or, with no input, that position itself.
+    pub fn declare_read(
+        &mut self,
+        name: &str,
+        (input, access): (Option<usize>, &Access),
+        indices: usize,
+        lanes: Lanes,
+    ) {
+        let names = &INDEX_NAMES[..indices];
+        let parameters = comma_separated(names.iter().map(|name| format!("{name}: u32")));
+        let first = self.piece.within.as_ref().map(|within| within.first);
+        let i = first
+            .map_or("i".to_owned(), |first| format!("(i + {})", self.source.word("first", first)));
+        let position = self.source.position(name, access, &[&i, "j"][..indices]);
+        push_line!(
+            self.source.text,
+            "fn {name}_position({parameters}) -> u32 {{ return {position}; }}"
+        );
+
+        // Lanes past the end repeat the last element, so that no load leaves the buffer.
+        let position_of = |lane: usize| {
+            let argument = |(name, index): (&&str, u8)| match index == lanes.index && lane > 0 {
+                true => format!("min({name} + {lane}u, params.{} - 1u)", lanes.extent),
+                false => (*name).to_owned(),
+            };
+            format!("{name}_position({})", comma_separated(names.iter().zip(0..).map(argument)))
         };
-        writer.word("zero", 0);
-        writer.word("len", kernel.len);
-        writer.word("first_group", 0);
-        writer.word("end_group", 0);
-        writer
+        let element =
+            |at: &str| input.map_or(format!("i32({at})"), |input| self.element(input, at));
+        let count = lanes.count;
+        let result =
+            loaded_type(input.map_or(DType::I32, |input| self.kernel.inputs[input].0), count);
+        let vector = (input.filter(|&input| self.input_lanes[input] > 1))
+            .filter(|_| lanes.are_adjacent_in(access))
+            .map(|input| format!("in{input}[at0 / {count}u]"));
+        let always_aligned = access
+            .offset
+            .wrapping_add(first.unwrap_or(0) * usize::from(lanes.index == 0))
+            .is_multiple_of(count)
+            && !access.moves_with(1 - lanes.index);
+
+        let mut body = format!("    let at0 = {};\n", position_of(0));
+        match vector {
+            _ if count == 1 || !access.moves_with(lanes.index) => {
+                push_line!(body, "    return {result}({});", element("at0"));
+            }
+            Some(vector) if always_aligned => push_line!(body, "    return {vector};"),
+            _ => {
+                if let Some(vector) = vector {
+                    push_line!(body, "    if at0 % {count}u == 0u {{ return {vector}; }}");
+                }
+                for lane in 1..count {
+                    push_line!(body, "    let at{lane} = {};", position_of(lane));
+                }
+                let elements =
+                    comma_separated((0..count).map(|lane| element(&format!("at{lane}"))));
+                push_line!(body, "    return {result}({elements});");
+            }
+        }
+        push_line!(self.source.text, "fn {name}({parameters}) -> {result} {{\n{body}}}\n");
     }
 
-    /// Declares a parameter, once, and returns the expression that reads it.
-    pub fn param(&mut self, name: &str, param: Param) -> String {
-        if !self.params.iter().any(|(declared, _)| declared == name) {
-            self.params.push((name.to_owned(), param));
+    /// The outputs have been declared, and after them whatever `scratch` is for.
+    pub fn run(mut self, launch: &mut Launch, scratch: Option<Slot>, stages: &[Stage]) {
+        for (n, &(dtype, _)) in self.kernel.inputs.iter().enumerate() {
+            self.source.read(&format!("in{n}"), &loaded_type(dtype, self.input_lanes[n]));
         }
-        format!("params.{name}")
-    }
-
-    pub fn word(&mut self, name: &str, value: usize) -> String {
-        self.param(name, Param::Word(value as u32))
-    }
-
-    /// A negative stride wraps, and so does the sum that it goes into.
-    pub fn stride(&mut self, name: &str, stride: isize) -> String {
-        self.param(name, Param::Word(stride as u32))
-    }
-
-    pub fn finish(
-        self,
-        capabilities: &Capabilities,
-        stages: &[Stage],
-        partial_bytes: Option<usize>,
-    ) -> Shader {
-        let immediate_params = 4 * self.params.len() <= capabilities.immediate_bytes;
-        let mut source = String::new();
-        if uses_f64(self.kernel) {
-            source += "enable wgpu_f64;\n\n";
-        }
-        source += "struct Params {\n";
-        for (name, _) in &self.params {
-            push_line!(source, "    {name}: u32,");
-        }
-        source += "}\n\n";
-
-        let mut bindings = self.buffer_declarations();
-        if partial_bytes.is_some() {
-            bindings.push("var<storage, read_write> partials: array<Totals>".to_owned());
-        }
-        if immediate_params {
-            source += "var<immediate> params: Params;\n";
-        } else {
-            bindings.push("var<uniform> params: Params".to_owned());
-        }
-        for (number, declaration) in bindings.iter().enumerate() {
-            push_line!(source, "@group(0) @binding({number}) {declaration};");
-        }
-        source.extend(["\n", &self.text]);
-
-        // Nearly all the work is in the first stage.
-        let work = work::estimate(self.kernel, capabilities);
-        let (first, groups) = (&stages[0], stages[0].groups);
-        let part = groups.div_ceil(work.div_ceil(capabilities.max_work).max(1));
-        let parts = (0..groups)
-            .step_by(part)
-            .map(|start| self.dispatch(first, start..groups.min(start + part), work / groups));
-        let later = stages[1..].iter().map(|stage| self.dispatch(stage, 0..stage.groups, 0));
-        let dispatches = parts.chain(later).collect();
-        let launch = Launch { dispatches, partial_bytes, immediate_params };
-        Shader { source: anygpu_shaders::link(&source), launch }
-    }
-
-    fn buffer_declarations(&self) -> Vec<String> {
-        let inputs = self.kernel.inputs.iter().enumerate().map(|(n, (dtype, _))| {
-            let item = storage_type(*dtype, self.input_lanes[n]);
-            format!("var<storage, read> in{n}: array<{item}>")
-        });
-        let outputs = self.kernel.outputs.iter().enumerate().map(|(n, output)| {
-            let item = storage_type(self.kernel.body[output.value].dtype, self.output_lanes);
-            format!("var<storage, read_write> out{n}: array<{item}>")
-        });
-        inputs.chain(outputs).collect()
-    }
-
-    fn dispatch(&self, stage: &Stage, groups: Range<usize>, work_of_group: usize) -> Dispatch {
-        let bounds = [("first_group", groups.start), ("end_group", groups.end)];
-        let value = |(name, param): &(String, Param)| {
-            let replaced =
-                stage.overrides.iter().chain(&bounds).find(|(overridden, _)| overridden == name);
-            replaced.map_or(*param, |&(_, word)| Param::Word(word as u32))
-        };
-        let params = self.params.iter().map(value).collect();
-        Dispatch { groups: groups.len(), work: groups.len() * work_of_group, params }
+        let slots = self.piece.slots.iter().copied().chain(scratch).collect();
+        self.source.run(launch, slots, stages);
     }
 }

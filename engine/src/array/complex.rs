@@ -1,0 +1,136 @@
+//! Complex arrays, as pairs of real ones. Their arithmetic is composed, so it fuses.
+
+use super::{Array, Operand};
+use crate::error::Result;
+use crate::graph::{Class, DType, Scalar, ScalarOp};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+impl Array {
+    /// Complex numbers with these real parts, and those imaginary ones.
+    pub fn complex<'a>(&self, imaginary: impl Into<Operand<'a>>) -> Result<Self> {
+        Self::float_op("complex", &[self.into(), imaginary.into()], |x| {
+            let shape = Self::common_shape("complex", &[&x[0], &x[1]])?;
+            Ok(x[0].broadcast_to(&shape)?.with_imaginary(x[1].broadcast_to(&shape)?))
+        })
+    }
+
+    /// The real part, as a view. A real array is its own.
+    pub fn real(&self) -> Self {
+        self.viewed(self.layout.clone())
+    }
+
+    /// The imaginary part, as a view. That of a real array is zero.
+    pub fn imag(&self) -> Self {
+        match &self.imaginary {
+            Some(part) => Self::clone(part),
+            None => Self::constant(Scalar::default(), self.dtype(), self.shape(), self.device()),
+        }
+    }
+
+    /// The complex conjugate. A real array is its own.
+    pub fn conj(&self) -> Result<Self> {
+        match &self.imaginary {
+            Some(part) => Ok(self.real().with_imaginary(part.neg()?)),
+            None => Ok(self.clone()),
+        }
+    }
+
+    /// Both are f32 or both f64, and they have one shape.
+    pub(super) fn with_imaginary(self, imaginary: Self) -> Self {
+        Self { imaginary: Some(Arc::new(imaginary)), ..self }
+    }
+
+    /// An array of `dtype` from a function that gives each of its parts in turn.
+    pub(super) fn of_parts(dtype: DType, mut next: impl FnMut() -> Self) -> Self {
+        let real = next();
+        if dtype.is_complex() { real.with_imaginary(next()) } else { real }
+    }
+
+    /// Applies an op that does not mix real and imaginary parts.
+    pub(super) fn each_part(&self, op: impl Fn(&Self) -> Result<Self>) -> Result<Self> {
+        Self::part_by_part(&[self], |x| op(x[0]))
+    }
+
+    /// As [`Self::each_part`], for several arrays of one dtype.
+    pub(super) fn part_by_part(
+        arrays: &[&Self],
+        op: impl Fn(&[&Self]) -> Result<Self>,
+    ) -> Result<Self> {
+        if arrays[0].imaginary.is_none() {
+            return op(arrays);
+        }
+        let [real, imaginary] = [Self::real, Self::imag].map(|part| {
+            let parts: Vec<Self> = arrays.iter().map(|array| part(array)).collect();
+            op(&parts.iter().collect::<SmallVec<[_; 2]>>())
+        });
+        Ok(real?.with_imaginary(imaginary?))
+    }
+
+    /// A real array with one more axis, along which the two parts alternate.
+    pub(super) fn interleaved(&self) -> Result<Self> {
+        let [real, imaginary] =
+            [self.real(), self.imag()].map(|part| part.insert_axis(self.rank()));
+        let (real, imaginary) = (real?, imaginary?);
+        if Arc::ptr_eq(&real.node, &imaginary.node) && self.len() > 0 {
+            let pairs = real.layout.with_last(2, 1);
+            if pairs.slice(self.rank(), 1, 1, 1).row_major_access()
+                == imaginary.layout.row_major_access()
+            {
+                return Ok(real.viewed(pairs));
+            }
+        }
+        Self::iota(&[2], DType::I32, self.device())?.eq(0)?.select(real, imaginary)
+    }
+
+    /// The complex array of this shape whose parts alternate in this one.
+    pub(super) fn paired(&self, shape: &[usize]) -> Result<Self> {
+        let pairs = self.reshape(&[self.len() / 2, 2])?;
+        pairs.at(1, 0)?.with_imaginary(pairs.at(1, 1)?).reshape(shape)
+    }
+
+    /// `self * other` by a product of real arrays, which may be elementwise or of matrices.
+    pub(super) fn complex_product(
+        &self,
+        other: &Self,
+        product: impl Fn(&Self, &Self) -> Result<Self>,
+    ) -> Result<Self> {
+        let (a, b, c, d) = (self.real(), self.imag(), other.real(), other.imag());
+        let real = product(&a, &c)?.sub(product(&b, &d)?)?;
+        Ok(real.with_imaginary(product(&a, &d)?.add(product(&b, &c)?)?))
+    }
+}
+
+/// `None` for an op that complex numbers lack. The operands have one complex dtype.
+pub(super) fn apply(op: ScalarOp, operands: &[&Array]) -> Option<Result<Array>> {
+    let (z, w) = (operands[0], operands[operands.len() - 1]);
+    let name = op.name();
+    let both = |join: ScalarOp| {
+        let parts = Array::part_by_part(operands, |x| Array::map(name, op, x))?;
+        Array::simple_op(name, join, &[parts.real().into(), parts.imag().into()], Class::Bool)
+    };
+    Some(match op {
+        ScalarOp::Neg | ScalarOp::Add | ScalarOp::Sub => {
+            Array::part_by_part(operands, |x| Array::map(name, op, x))
+        }
+        ScalarOp::Eq => both(ScalarOp::And),
+        ScalarOp::IsNan => both(ScalarOp::Or),
+        ScalarOp::Mul => z.complex_product(w, |a, b| a.mul(b)),
+        ScalarOp::Div => quotient(z, w),
+        _ => return None,
+    })
+}
+
+/// Smith's method, which divides through by the divisor's larger part so that nothing overflows.
+fn quotient(z: &Array, w: &Array) -> Result<Array> {
+    let (a, b, c, d) = (z.real(), z.imag(), w.real(), w.imag());
+    let turned = c.abs()?.lt(d.abs()?)?;
+    // Dividing both by i swaps the parts.
+    let (a, b) = (turned.select(&b, &a)?, turned.select(a.neg()?, &b)?);
+    let (c, d) = (turned.select(&d, &c)?, turned.select(c.neg()?, &d)?);
+    let ratio = (d.eq(0)? | (c.abs()?.eq(f64::INFINITY)? & d.abs()?.eq(f64::INFINITY)))?
+        .select(0, d.div(&c)?)?;
+    let size = ratio.eq(0)?.select(&c, c.add(d.mul(&ratio)?)?)?;
+    let share = |part: &Array| ratio.eq(0)?.select(0, part.mul(&ratio)?);
+    Ok(a.add(share(&b)?)?.div(&size)?.with_imaginary(b.sub(share(&a)?)?.div(&size)?))
+}

@@ -1,0 +1,197 @@
+//! Finding things: binary search and what is built on it, and the elements that a mask selects.
+
+use super::{Array, Order};
+use crate::error::{Result, bail};
+use crate::graph::{DType, ReduceOp};
+
+/// One side of a run of equal elements, or of an interval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// The lower.
+    Left,
+    /// The upper.
+    Right,
+}
+
+/// The rank that equal elements get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ties {
+    /// The mean of their places, as f64.
+    Average,
+    /// The least of their places.
+    Min,
+    /// The greatest of their places.
+    Max,
+    /// Their places, in the order in which they stand.
+    First,
+    /// Their places, in the opposite order.
+    Last,
+}
+
+impl Array {
+    /// For each of `values`, how many elements of this array come before it: those that are less for
+    /// [`Side::Left`], and those that are equal too for [`Side::Right`]. The result is i32.
+    ///
+    /// This array must be sorted along `axis` as [`Order::Ascending`] has it, which is not checked.
+    /// If it is a vector, `values` has any shape. Otherwise they line up as for [`Array::take_along`].
+    pub fn search_sorted(&self, values: &Self, axis: usize, side: Side) -> Result<Self> {
+        self.check_sorting("search_sorted", axis)?;
+        values.check_real("search_sorted")?;
+        self.check_same_device("search_sorted", values)?;
+        let shape = if self.rank() == 1 {
+            values.layout.shape.clone()
+        } else {
+            self.shape_along("search_sorted", values, axis)?
+        };
+        let (dtype, device) = (self.dtype().promote(values.dtype()), self.device());
+        if self.is_empty() {
+            return Self::full(&shape, 0, DType::I32, device);
+        }
+        let (last, sought) = (self.rank() - 1, values.cast(dtype)?.sort_keys(Order::Ascending)?);
+        let keys = self.cast(dtype)?.sort_keys(Order::Ascending)?.move_axis(axis, last)?.dense()?;
+        Self::check_one_page("search_sorted", keys.dtype(), keys.len(), device)?;
+        let starts = match self.rank() {
+            1 => Self::full(&[], 0, DType::I32, device)?,
+            _ => Self::iota(keys.shape(), DType::I32, device)?
+                .slice(last, ..1)?
+                .move_axis(last, axis)?,
+        };
+        let comes_before = |position: &Self| {
+            let key = if keys.len() == 1 { keys.reshape(&[]) } else { keys.elements_at(position) }?;
+            if side == Side::Left { key.lt(&sought) } else { key.le(&sought) }
+        };
+
+        // The answer is between `low` and `low + len`. Each step is elementwise, so they all fuse.
+        let (mut low, mut len) = (starts.clone(), self.shape()[axis]);
+        while len > 1 {
+            let middle = low.add(len / 2)?;
+            low = comes_before(&middle)?.select(middle, low)?;
+            len -= len / 2;
+        }
+        low.add(comes_before(&low)?)?.sub(starts)
+    }
+
+    /// The place of each element in its sorted line, counted from 1. NaNs are last, and equal.
+    /// The result is i32, but for [`Ties::Average`].
+    pub fn ranks(&self, axis: usize, ties: Ties) -> Result<Self> {
+        self.check_sorting("ranks", axis)?;
+        if self.is_empty() {
+            return Self::full(
+                self.shape(),
+                0,
+                if ties == Ties::Average { DType::F64 } else { DType::I32 },
+                self.device(),
+            );
+        }
+        let order = match ties {
+            Ties::Last => {
+                ((self.shape()[axis] - 1) as i32
+                    - self.flip(axis)?.argsort(axis, Order::Ascending)?)?
+            }
+            _ => self.argsort(axis, Order::Ascending)?,
+        };
+        let sorted = self.gather(&order, axis)?;
+        // Searching for the sorted values keeps neighbouring threads on neighbouring memory.
+        let least = || sorted.search_sorted(&sorted, axis, Side::Left)?.add(1);
+        let greatest = || sorted.search_sorted(&sorted, axis, Side::Right);
+        let unsorted = |ranks: Self| {
+            ranks.broadcast_to(self.shape())?.combined_at(
+                ReduceOp::Max,
+                &order,
+                axis,
+                self.shape()[axis],
+            )
+        };
+        match ties {
+            Ties::Min => unsorted(least()?),
+            Ties::Max => unsorted(greatest()?),
+            Ties::Average => {
+                unsorted(least()?)?.cast(DType::F64)?.add(unsorted(greatest()?)?)?.mul(0.5)
+            }
+            Ties::First | Ties::Last => unsorted(
+                Self::iota(&[self.shape()[axis]], DType::I32, self.device())?
+                    .add(1)?
+                    .along(axis, self.rank())?,
+            ),
+        }
+    }
+
+    /// How many elements fall between each two neighbours of `edges`, an ascending vector, as i32.
+    ///
+    /// Each interval is closed on one side, and the outermost edge on the other side counts too. NaN,
+    /// and whatever is outside the edges, is left out.
+    pub fn histogram(&self, edges: &Self, closed: Side) -> Result<Self> {
+        if edges.rank() != 1 || edges.len() < 2 {
+            bail!(
+                Shape,
+                "histogram: the edges must be a vector of at least two, not shape {:?}",
+                edges.shape()
+            );
+        }
+        self.check_real("histogram")?;
+        self.check_same_device("histogram", edges)?;
+        self.check_countable("histogram", self.len())?;
+        let (bins, values) = (edges.len() - 1, self.flatten()?);
+        let (side, outermost, its_bin) =
+            if closed == Side::Left { (Side::Right, bins, bins - 1) } else { (Side::Left, 0, 0) };
+        let found = edges.search_sorted(&values, 0, side)?.sub(1)?;
+        let groups = values.eq(edges.at(0, outermost)?)?.select(its_bin, found)?;
+        Self::full(&[self.len()], 1, DType::I32, self.device())?.sum_by_group(&groups, bins, 0)
+    }
+
+    /// The row-major positions of the elements that are not zero, as a vector of i32.
+    ///
+    /// Its length depends on the data, so this computes the array and waits.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn nonzero(&self) -> Result<Self> {
+        pollster::block_on(self.nonzero_async())
+    }
+
+    /// As [`Array::nonzero`], without blocking on a GPU.
+    pub async fn nonzero_async(&self) -> Result<Self> {
+        Self::check_one_page("nonzero", DType::I32, self.len(), self.device())?;
+        let mask = self.cast(DType::Bool)?.flatten()?;
+        let counts = mask.cumsum(0)?;
+        let count = if self.is_empty() {
+            0
+        } else {
+            counts.at(0, self.len() - 1)?.to_scalar_async::<i32>().await?
+        };
+        if count == 0 {
+            return Self::full(&[0], 0, DType::I32, self.device());
+        }
+        let places = mask.select(counts.sub(1)?, -1)?;
+        Self::iota(&[self.len()], DType::I32, self.device())?.combined_at(
+            ReduceOp::Max,
+            &places,
+            0,
+            count as usize,
+        )
+    }
+
+    /// The slices of an axis where `mask`, a vector of bools as long as it, is true. To select single
+    /// elements, [`flatten`](Array::flatten) both. It waits as [`Array::nonzero`] does.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn filter(&self, mask: &Self, axis: usize) -> Result<Self> {
+        pollster::block_on(self.filter_async(mask, axis))
+    }
+
+    /// As [`Array::filter`], without blocking on a GPU.
+    pub async fn filter_async(&self, mask: &Self, axis: usize) -> Result<Self> {
+        self.check_axis("filter", axis)?;
+        self.check_same_device("filter", mask)?;
+        if mask.dtype() != DType::Bool {
+            bail!(DType, "filter: the mask must be bool, not {}", mask.dtype());
+        }
+        if mask.shape() != [self.shape()[axis]] {
+            bail!(
+                Shape,
+                "filter: a mask of shape {:?} does not fit axis {axis} of shape {:?}",
+                mask.shape(),
+                self.shape()
+            );
+        }
+        self.take_unchecked(&mask.nonzero_async().await?, axis)
+    }
+}

@@ -1,0 +1,95 @@
+//! What emission produces: shaders, and the passes that run them on buffers.
+
+use super::Capabilities;
+use crate::graph::Scalar;
+
+/// All that one kernel runs.
+pub struct Launch {
+    pub capabilities: Capabilities,
+    pub shaders: Vec<Shader>,
+    pub passes: Vec<Pass>,
+    /// The bytes of each buffer that lives only as long as the launch.
+    pub scratch: Vec<usize>,
+    /// The leading passes that copy an input to the output, which are left out when it is there.
+    pub base_passes: usize,
+}
+
+/// Its bindings are numbered in this order: those that it reads, those that it writes, parameters.
+#[derive(PartialEq)]
+pub struct Shader {
+    /// Not yet linked with the library.
+    pub source: String,
+    /// Whether its 64-bit types have to be lowered.
+    pub emulated: bool,
+    pub reads: usize,
+    pub writes: usize,
+    /// 0 if its parameters are in a uniform buffer.
+    pub immediate_bytes: usize,
+}
+
+pub struct Pass {
+    pub shader: usize,
+    pub slots: Vec<Slot>,
+    pub dispatches: Vec<Dispatch>,
+}
+
+/// What goes into a binding.
+#[derive(Clone, Copy, Debug)]
+pub enum Slot {
+    /// The kernel's inputs are numbered first, and then its outputs.
+    Operand {
+        number: usize,
+        page: usize,
+    },
+    Scratch(usize),
+}
+
+impl Slot {
+    /// An operand that is a single page.
+    pub fn whole(number: usize) -> Self {
+        Self::Operand { number, page: 0 }
+    }
+}
+
+pub struct Dispatch {
+    pub groups: usize,
+    /// Towards [`Capabilities::max_work`].
+    pub work: usize,
+    pub params: Vec<Param>,
+}
+
+/// One 32-bit word of a shader's parameters.
+#[derive(Clone, Copy, Debug)]
+pub enum Param {
+    Word(u32),
+    Scalar { index: usize, high: bool },
+}
+
+impl Param {
+    pub fn word(self, scalars: &[Scalar]) -> u32 {
+        match self {
+            Self::Word(word) => word,
+            Self::Scalar { index, high } => (scalars[index].0 >> (32 * u32::from(high))) as u32,
+        }
+    }
+}
+
+impl Launch {
+    pub fn new(capabilities: Capabilities) -> Self {
+        let (shaders, passes, scratch) = Default::default();
+        Self { capabilities, shaders, passes, scratch, base_passes: 0 }
+    }
+
+    /// Scratch buffer `number`, made at least this large.
+    pub fn scratch(&mut self, number: usize, bytes: usize) -> Slot {
+        self.scratch.resize(self.scratch.len().max(number + 1), 0);
+        self.scratch[number] = self.scratch[number].max(bytes);
+        Slot::Scratch(number)
+    }
+
+    pub fn push(&mut self, shader: Shader, slots: Vec<Slot>, dispatches: Vec<Dispatch>) {
+        let known = self.shaders.iter().position(|known| *known == shader);
+        self.passes.push(Pass { shader: known.unwrap_or(self.shaders.len()), slots, dispatches });
+        self.shaders.extend(known.is_none().then_some(shader));
+    }
+}
