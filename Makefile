@@ -13,7 +13,7 @@ R_TESTS := Rscript -e 'testthat::test_dir("rbind/tests/testthat", package = "any
 CARGO_TEST := cargo test --release --locked --workspace
 SUITES := test-baseline test-r-baseline test-rust test-r-gpu test-r-cpu
 
-.PHONY: demo install test $(SUITES) lint bench docs r-package test-builds
+.PHONY: demo install test $(SUITES) lint bench accuracy docs r-package test-builds
 
 demo: r-package
 	@Rscript rbind/demo/flchain.R
@@ -62,6 +62,12 @@ lint: r-package
 # For instance: make bench BENCH="--device cpu chain sum_sq"
 bench: r-package
 	python3 bench/run.py $(BENCH)
+
+# Measures this machine's targets, and keeps what was measured on other adapters.
+accuracy:
+	@scripts/setup test
+	ANYGPU_ACCURACY="$(CURDIR)/tests/accuracy/measured" $(CARGO_TEST) --lib -- --ignored accuracy::measure
+	python3 -B tests/accuracy/page.py
 
 # The R package's help pages and NAMESPACE.
 docs: r-package

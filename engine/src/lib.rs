@@ -36,7 +36,8 @@ mod support;
 mod error;
 
 pub use array::{
-    Array, Axes, Convolution, Operand, Order, Side, Ties, einsum, eval_async, explain,
+    Array, Axes, Convolution, Distribution, Operand, Order, Random, Side, Tail, Ties, einsum,
+    eval_async, explain,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use array::{eval, fastest_device};

@@ -18,7 +18,7 @@ pub fn translate(
     // naga puts a function after all that it calls.
     while let Some(handle) = items.called.pop_last() {
         let (function, info) = (&module.functions[handle], &info[handle]);
-        let text = Body { items: &mut items, function, info }.function();
+        let text = Body { items: &mut items, function, info, depth: 0 }.function();
         items.texts.insert(name(&function.name).to_owned(), text);
     }
     items.texts.into_values().collect()
@@ -109,6 +109,8 @@ struct Body<'a, 'b> {
     items: &'a mut Items<'b>,
     function: &'a Function,
     info: &'a FunctionInfo,
+    /// How many loops are open.
+    depth: usize,
 }
 
 impl Body<'_, '_> {
@@ -149,11 +151,13 @@ impl Body<'_, '_> {
                 format!("if {} {{\n{accept}}} else {{\n{reject}}}\n", self.operand(*condition))
             }
             Statement::Loop { body, continuing, break_if: None } => {
-                let (body, continuing) = (self.block(body), self.block(continuing));
-                format!("'whole: loop {{\n'round: {{\n{body}}}\n{continuing}}}\n")
+                self.depth += 1;
+                let (n, body, continuing) = (self.depth, self.block(body), self.block(continuing));
+                self.depth -= 1;
+                format!("'whole{n}: loop {{\n'round{n}: {{\n{body}}}\n{continuing}}}\n")
             }
-            Statement::Break => "break 'whole;\n".to_owned(),
-            Statement::Continue => "break 'round;\n".to_owned(),
+            Statement::Break => format!("break 'whole{};\n", self.depth),
+            Statement::Continue => format!("break 'round{};\n", self.depth),
             Statement::Return { value: Some(value) } => {
                 format!("return {};\n", self.operand(*value))
             }

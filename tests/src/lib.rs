@@ -7,15 +7,18 @@ mod check;
 mod oracle;
 mod targets;
 
+mod accuracy;
 mod caching;
 mod devices;
 mod elementwise;
 mod emulation;
 mod errors;
+mod functions;
 mod fusion;
 mod loops;
 mod maths;
 mod matmul;
+mod random;
 mod random_graphs;
 mod reductions;
 mod shaders;

@@ -51,9 +51,12 @@ fn centred_parts_T(x: T) -> Parts_T {
     return Parts_T(rounded_T(significand), parts.exponent + i32(high));
 }
 
+// log(x) = n log(2) + f - correction, less the part of log(2) that is in the correction.
+struct LogParts_T { n: T, f: T, correction: T }
+
 // log(1 + f) = 2 atanh(s), where s = f / (2 + f). It is summed as f less a small correction, so
 // that the rounding of s hardly matters.
-fn log_T(x: T) -> T {
+fn log_parts_T(x: T) -> LogParts_T {
     let parts = centred_parts_T(x);
     let n = T(parts.exponent);
     let f = rounded_T(parts.significand - 1.0);
@@ -62,9 +65,18 @@ fn log_T(x: T) -> T {
     let half_square = mul_T(0.5 * f, f);
     let series = fma(z, fma(z, atanh_series_T(z), 2.0 / 3.0), half_square);
     let correction = rounded_T(half_square - rounded_T(fma(s, series, n * LN2_LOW_T)));
-    let result = rounded_T(fma(n, LN2_HIGH_T, rounded_T(f - correction)));
+    return LogParts_T(n, f, correction);
+}
 
+// `result` if x is positive and finite, and otherwise what every logarithm of x is.
+fn log_or_special_T(x: T, result: T) -> T {
     let if_positive = select(x, result, is_finite_T(x));
     let if_not_zero = select(if_positive, nan_T(), has_sign_T(x) & !is_nan_T(x));
     return select(if_not_zero, neg_T(infinity_T()), is_zero_T(x));
+}
+
+fn log_T(x: T) -> T {
+    let parts = log_parts_T(x);
+    let result = fma(parts.n, LN2_HIGH_T, rounded_T(parts.f - parts.correction));
+    return log_or_special_T(x, rounded_T(result));
 }

@@ -6,6 +6,15 @@ const INFINITY_f32: u32 = 0x7f800000u;
 const QUIET_f32: u32 = 0x00400000u;
 const FRACTION_BITS_f32: u32 = 23u;
 const BIAS_f32: i32 = 127;
+const EPSILON_f32: f32 = 1.1920928955078125e-7;
+const LEAST_NORMAL_f32: f32 = 1.1754943508222875e-38;
+// Below it, the low part of a pair may be subnormal, and so be flushed.
+const LEAST_PAIR_f32: f32 = 1e-30;
+// The square of anything less is lost when it is added to 1.
+const SMALL_f32: f32 = 2.44140625e-4;
+// The decimal digits that always survive, and the greatest power of ten.
+const DECIMAL_DIGITS_f32 = 6;
+const DECIMAL_RANGE_f32 = 38;
 
 // Keeps 12 of the 24 significant bits, so that a product of two halves is exact.
 const UPPER_HALF_f32: u32 = 0xfffff000u;

@@ -1,0 +1,159 @@
+//! What the accuracy tests do not measure: exact results, NA, fusion and other dtypes.
+
+use crate::accuracy::functions::evaluate;
+use crate::accuracy::functions_with_arities;
+use crate::check::{assert_equal, assert_same, assert_within_ulps};
+use crate::oracle::Host;
+use crate::targets::{FLOATS, Outcome, cases};
+use anygpu::{Array, DType, Device, Distribution, ErrorKind, Tail};
+use fastrand::Rng;
+use std::f64::consts::FRAC_PI_2;
+
+cases! { shared: exact_values, saturation, one_value, missing_values, other_dtypes, long_functions }
+
+const INFINITY: f64 = f64::INFINITY;
+const NAN: f64 = f64::NAN;
+
+/// Results that a float can hold, and that people compare with `==`.
+fn exact_values(device: Device) -> Outcome {
+    for dtype in FLOATS {
+        let check = |name: &str, rows: Vec<Vec<f64>>| {
+            let column = |n: usize| Host::from_fn(&[rows.len()], dtype, |i| rows[i[0]][n]);
+            let arguments: Vec<_> = (1..rows[0].len()).map(|n| column(n).on(device)).collect();
+            assert_equal(name, &evaluate(name, &[], &arguments).unwrap(), &column(0));
+        };
+        let table = |range: std::ops::Range<i32>, row: &dyn Fn(f64) -> Vec<f64>| {
+            range.map(|n| row(n.into())).collect::<Vec<_>>()
+        };
+        let decades = if dtype == DType::F32 { -37..39 } else { -307..309 };
+        check("log10", table(decades, &|n| vec![n, format!("1e{n}").parse().unwrap()]));
+        check("log2", table(-126..128, &|n| vec![n, n.exp2()]));
+        let powers = |base: f64| table(0..25, &|n| vec![n, base.powf(n), base]);
+        let powers = (2..100).flat_map(|base| powers(base.into()));
+        check("log_base", powers.filter(|row| row[1] < 16e6).collect());
+        check("cbrt", table(-255..256, &|n| vec![n, n * n * n]));
+        check("rsqrt", table(-60..60, &|n| vec![n.exp2(), (-2.0 * n).exp2()]));
+        check("hypot", table(0..60, &|n| vec![n * n + 1.0, n * n - 1.0, 2.0 * n]));
+        check("gamma", table(1..15, &|n| vec![(1..n as i64).product::<i64>() as f64, n]));
+        check("lgamma", vec![vec![0.0, 1.0], vec![0.0, 2.0]]);
+        check("sinpi", table(-9..9, &|n| vec![(n * FRAC_PI_2).sin().round(), n / 2.0]));
+        check("cospi", table(-9..9, &|n| vec![(n * FRAC_PI_2).cos().round(), n / 2.0]));
+        check("tanpi", table(-9..9, &|n| vec![1.0 - 2.0 * n.rem_euclid(2.0), n / 2.0 + 0.25]));
+        check("round_digits", table(-999..999, &|n| vec![n / 100.0, n / 100.0 + 0.003, 2.0]));
+        check("signif", table(100..999, &|n| vec![n / 1e4, n / 1e4 + 3e-5, 3.0]));
+        check("erfc", vec![vec![1.0, 0.0], vec![2.0, -INFINITY], vec![0.0, INFINITY]]);
+        check("erf", vec![vec![0.0, 0.0], vec![-1.0, -INFINITY], vec![1.0, INFINITY]]);
+        check("erfinv", vec![vec![0.0, 0.0], vec![-INFINITY, -1.0], vec![NAN, 1.5]]);
+        let ends = [[INFINITY, 0.0], [0.0, 1.0], [-INFINITY, 2.0], [NAN, -1.0], [NAN, 3.0]];
+        check("erfcinv", ends.map(Vec::from).into());
+        check(
+            "rsqrt",
+            [[INFINITY, 0.0], [-INFINITY, -0.0], [0.0, INFINITY], [NAN, -1.0]]
+                .map(Vec::from)
+                .into(),
+        );
+        check("cbrt", vec![vec![-INFINITY; 2], vec![NAN; 2]]);
+        check(
+            "hypot",
+            [[INFINITY, NAN, -INFINITY], [NAN, 1.0, NAN], [0.0; 3]].map(Vec::from).into(),
+        );
+        check("pnorm", vec![vec![0.5, 3.0, 3.0, 2.0]; 2]);
+        check("qnorm", vec![vec![3.0, 0.5, 3.0, 2.0]; 2]);
+    }
+    Ok(())
+}
+
+/// A tanh that is built on exp overflows inside.
+fn saturation(device: Device) -> Outcome {
+    for dtype in FLOATS {
+        let values = [44.0, 45.0, 1000.0, -44.0, -45.0, -1000.0];
+        let x = Host::from_fn(&[2, 3], dtype, |i| values[3 * i[0] + i[1]]);
+        let identity = Host::from_fn(&[3, 3], dtype, |i| f64::from(i[0] == i[1]));
+        let expected = x.map(dtype, f64::signum);
+        assert_same("tanh", &x.on(device).tanh()?, &expected);
+        assert_same(
+            "after a product",
+            &x.on(device).matmul(&identity.on(device))?.tanh()?,
+            &expected,
+        );
+    }
+    Ok(())
+}
+
+/// A function has the same bits alone, among others that share its terms, and inside a reduction.
+fn one_value(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(5);
+    for dtype in FLOATS {
+        let x = Host::random(&[2000], dtype, rng).on(device);
+        let stored = |x: Array| Host::read(&x).on(device);
+        let fused = || x.tanh()?.mul(x.mul(&x)?.expm1()?)?.add(x.erf()?);
+        let [a, b, c] = [x.tanh()?, stored(x.mul(&x)?).expm1()?, x.erf()?].map(stored);
+        let expected = Host::read(&stored(a.mul(b)?).add(c)?);
+        assert_same("fused", &fused()?, &expected);
+        let greatest = expected.values.iter().copied().fold(-INFINITY, f64::max);
+        assert_eq!(Host::read(&fused()?.max(..)?).values, [greatest]);
+    }
+    Ok(())
+}
+
+/// R's NA is a NaN with 1954 in its low bits, and must come out as NA from any argument.
+fn missing_values(device: Device) -> Outcome {
+    let na = f64::from_bits(0x7ff0_0000_0000_07a2);
+    for (name, arity) in functions_with_arities() {
+        let column = |n: usize| {
+            let values: Vec<f64> =
+                (0..arity + 1).map(|row| if row % arity == n { na } else { 0.5 }).collect();
+            Array::from_slice(&values, &[values.len()], device).unwrap()
+        };
+        let arguments: Vec<Array> = (0..arity).map(column).collect();
+        for result in evaluate(name, &[], &arguments)?.to_vec::<f64>()? {
+            assert!(
+                result.is_nan() && result.to_bits() as u32 == 1954,
+                "{name}: {:x}",
+                result.to_bits()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn other_dtypes(device: Device) -> Outcome {
+    let whole = Array::from_slice(&[i32::MIN, -3, 0, 16_777_217], &[4], device)?;
+    for same in [whole.round()?, whole.trunc()?] {
+        assert_eq!(same.to_vec::<i32>()?, whole.to_vec::<i32>()?);
+    }
+    assert_eq!(whole.sign()?.to_vec::<i32>()?, [-1, -1, 0, 1]);
+    assert_eq!(whole.cast(DType::U8)?.sign()?.to_vec::<u8>()?, [0, 1, 0, 1]);
+    assert_eq!(whole.clamp(-5, 16_777_217)?.to_vec::<i32>()?, [-5, -3, 0, 16_777_217]);
+    assert_eq!(whole.is_finite()?.to_vec::<bool>()?, [true; 4]);
+    assert_eq!(whole.is_infinite()?.to_vec::<bool>()?, [false; 4]);
+    assert_eq!(whole.sin()?.dtype(), DType::F32);
+
+    let x = Array::from_slice(&[1f32, f32::MAX, f32::NEG_INFINITY, f32::NAN], &[4], device)?;
+    let z = x.flip(0)?.complex(&x)?;
+    assert_eq!(x.is_finite()?.to_vec::<bool>()?, [true, true, false, false]);
+    assert_eq!(x.is_infinite()?.to_vec::<bool>()?, [false, false, true, false]);
+    assert_eq!(z.is_finite()?.to_vec::<bool>()?, [false; 4]);
+    assert_eq!(z.is_infinite()?.to_vec::<bool>()?, [false, true, true, false]);
+    assert_same("clamp", &x.clamp(0, 2)?, &Host::vector(&[1.0, 2.0, 0.0, NAN], DType::F32));
+    assert_eq!(z.gamma().unwrap_err().kind(), ErrorKind::DType);
+
+    let narrow = x.slice(0, ..3)?.cast(DType::F16)?.tanh()?;
+    assert_eq!(narrow.dtype(), DType::F16);
+    assert_eq!(narrow.cast(DType::F32)?.to_vec::<f32>()?, [1560.0 / 2048.0, 1.0, -1.0]);
+    Ok(())
+}
+
+/// Where doubles are emulated the longest functions go by way of the CPU, and come back.
+fn long_functions(device: Device) -> Outcome {
+    let x = Host::vector(&[1.0, 2.0], DType::F64).on(device);
+    let gamma = Distribution::Gamma { shape: 1.into(), scale: 1.into() };
+    let normal = Distribution::Normal { mean: 0.into(), sd: 1.into() };
+    let long = gamma.log_cdf(&x, Tail::Upper)?;
+    assert_eq!(long.explain()?.steps.len(), if device.emulates(DType::F64) { 3 } else { 1 });
+    assert_eq!(normal.cdf(&x, Tail::Upper)?.explain()?.steps.len(), 1);
+    assert_eq!(long.device(), device);
+    assert_within_ulps("log_cdf", &long, &Host::vector(&[-1.0, -2.0], DType::F64), 4);
+    assert_eq!(gamma.quantile(&x, Tail::Lower).unwrap_err().kind(), ErrorKind::Unsupported);
+    Ok(())
+}
