@@ -21,6 +21,8 @@ pub enum ErrorKind {
     OutOfMemory,
     /// A valid request that this device or shader language cannot serve.
     Unsupported,
+    /// A file that cannot be read or written, or that is damaged.
+    File,
     /// A fault in anygpu itself.
     Internal,
 }

@@ -18,6 +18,8 @@
 #![warn(missing_docs)]
 
 // Each module imports only from those that are listed after it.
+mod files;
+
 mod array;
 
 mod exec;
@@ -44,6 +46,9 @@ pub use array::{eval, fastest_device};
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{Explanation, StepKind, StepReport};
+pub use files::{Format, read_arrays};
+#[cfg(not(target_family = "wasm"))]
+pub use files::{load, save};
 pub use gpu::{Language, Profile, ShaderCode};
 pub use graph::{DType, Element, Literal};
 pub use half::{bf16, f16};

@@ -65,7 +65,11 @@ fn allocations_that_cannot_fit(device: Device) -> Outcome {
         ErrorKind::OutOfMemory,
         "cannot allocate 4.0 TiB on",
     );
-    assert_fails(huge.to_vec::<i32>(), ErrorKind::OutOfMemory, "one array of i32 there can hold at most");
+    assert_fails(
+        huge.to_vec::<i32>(),
+        ErrorKind::OutOfMemory,
+        "one array of i32 there can hold at most",
+    );
     assert_eq!(x.to_vec::<i32>()?, values);
     assert!(small.to_vec::<i32>()?.into_iter().eq(1..=1 << 20));
     Ok(())

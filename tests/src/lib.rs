@@ -13,6 +13,7 @@ mod devices;
 mod elementwise;
 mod emulation;
 mod errors;
+mod files;
 mod functions;
 mod fusion;
 mod loops;
