@@ -1,7 +1,7 @@
 //! Moving the oracle's arrays to and from a device, and comparing.
 
 use crate::oracle::Host;
-use anygpu::{Array, DType, Device, Element};
+use anygpu::{Array, DType, Device, Element, bf16, f16};
 
 impl Host {
     pub fn on(&self, device: Device) -> Array {
@@ -11,7 +11,16 @@ impl Host {
         }
         match self.dtype {
             DType::Bool => upload(self, device, |x| x != 0.0),
+            DType::I8 => upload(self, device, |x| x as i8),
+            DType::I16 => upload(self, device, |x| x as i16),
             DType::I32 => upload(self, device, |x| x as i32),
+            DType::I64 => upload(self, device, |x| x as i64),
+            DType::U8 => upload(self, device, |x| x as u8),
+            DType::U16 => upload(self, device, |x| x as u16),
+            DType::U32 => upload(self, device, |x| x as u32),
+            DType::U64 => upload(self, device, |x| x as u64),
+            DType::F16 => upload(self, device, f16::from_f64),
+            DType::BF16 => upload(self, device, bf16::from_f64),
             DType::F32 => upload(self, device, |x| x as f32),
             _ => upload(self, device, |x| x),
         }
@@ -23,7 +32,16 @@ impl Host {
         }
         let values = match array.dtype() {
             DType::Bool => download::<bool>(array),
+            DType::I8 => download::<i8>(array),
+            DType::I16 => download::<i16>(array),
             DType::I32 => download::<i32>(array),
+            DType::I64 => array.to_vec::<i64>().unwrap().into_iter().map(|x| x as f64).collect(),
+            DType::U8 => download::<u8>(array),
+            DType::U16 => download::<u16>(array),
+            DType::U32 => download::<u32>(array),
+            DType::U64 => array.to_vec::<u64>().unwrap().into_iter().map(|x| x as f64).collect(),
+            DType::F16 => download::<f16>(array),
+            DType::BF16 => download::<bf16>(array),
             DType::F32 => download::<f32>(array),
             _ => download::<f64>(array),
         };
@@ -33,6 +51,8 @@ impl Host {
 
 pub fn epsilon(dtype: DType) -> f64 {
     match dtype {
+        DType::F16 => f16::EPSILON.into(),
+        DType::BF16 => bf16::EPSILON.into(),
         DType::F32 => f64::from(f32::EPSILON),
         DType::F64 => f64::EPSILON,
         _ => 0.0,

@@ -1,6 +1,6 @@
 //! Arrays as plain vectors of doubles, with every op a loop over coordinates.
 
-use anygpu::DType;
+use anygpu::{DType, bf16, f16};
 use fastrand::Rng;
 
 #[derive(Clone, Debug)]
@@ -15,13 +15,32 @@ pub struct Host {
 pub fn representable(value: f64, dtype: DType) -> f64 {
     match dtype {
         DType::Bool => f64::from(value != 0.0),
-        DType::I32 => f64::from(value as i64 as i32),
+        _ if dtype.is_integer() => wrapped(value as i128, dtype) as f64,
+        DType::F16 => nearest_with(value, 11, -14, f16::MAX.into()),
+        DType::BF16 => nearest_with(value, 8, -126, bf16::MAX.into()),
         DType::F32 => f64::from(value as f32),
         _ => value,
     }
 }
 
-fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize])) {
+pub fn wrapped(value: i128, dtype: DType) -> i128 {
+    let unused = 128 - 8 * dtype.width();
+    if dtype.is_unsigned() {
+        ((value as u128) << unused >> unused) as i128
+    } else {
+        value << unused >> unused
+    }
+}
+
+/// Rounds to a float format with these significant bits and this least normal exponent.
+fn nearest_with(value: f64, bits: i32, least_exponent: i32, greatest: f64) -> f64 {
+    let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(least_exponent, 200);
+    let unit = 2f64.powi(exponent + 1 - bits);
+    let rounded = (value / unit).round_ties_even() * unit;
+    if rounded.abs() > greatest { rounded * f64::INFINITY } else { rounded }
+}
+
+pub fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize])) {
     let mut index = vec![0; shape.len()];
     for _ in 0..shape.iter().product() {
         visit(&index);
@@ -49,7 +68,8 @@ impl Host {
     pub fn random(shape: &[usize], dtype: DType, rng: &mut Rng) -> Self {
         Self::from_fn(shape, dtype, |_| match dtype {
             DType::Bool => f64::from(rng.bool()),
-            DType::I32 => f64::from(rng.i32(-9..=9)),
+            _ if dtype.is_unsigned() => f64::from(rng.u32(..=18)),
+            _ if dtype.is_integer() => f64::from(rng.i32(-9..=9)),
             _ => 4.0 * rng.f64() - 2.0,
         })
     }
@@ -115,6 +135,63 @@ impl Host {
         })
     }
 
+    /// Replaces each line along an axis by another, all of one length.
+    pub fn each_line(&self, axis: usize, dtype: DType, f: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        let mut axes: Vec<usize> = (0..self.shape.len()).filter(|&other| other != axis).collect();
+        axes.push(axis);
+        let (rows, len) = (self.permute(&axes), self.shape[axis]);
+        let mut shape = rows.shape[..axes.len() - 1].to_vec();
+        let lines = (0..shape.iter().product())
+            .flat_map(|line: usize| f(&rows.values[line * len..][..len]));
+        let values = lines.map(|x| representable(x, dtype)).collect();
+        shape.push(f(&vec![0.0; len]).len());
+        let back: Vec<usize> =
+            (0..axes.len()).map(|n| axes.iter().position(|&axis| axis == n).unwrap()).collect();
+        Self { shape, dtype, values }.permute(&back)
+    }
+
+    pub fn set(&mut self, index: &[usize], value: f64) {
+        let flat = index.iter().zip(&self.shape).fold(0, |flat, (i, extent)| flat * extent + i);
+        self.values[flat] = representable(value, self.dtype);
+    }
+
+    /// With `patch` at `starts`, its elements `steps` apart.
+    pub fn updated(&self, starts: &[usize], steps: &[usize], patch: &Self) -> Self {
+        let mut updated = self.clone();
+        for_each_index(&patch.shape, |index| {
+            let to: Vec<usize> =
+                (0..index.len()).map(|n| starts[n] + steps[n] * index[n]).collect();
+            updated.set(&to, patch.at(index));
+        });
+        updated
+    }
+
+    pub fn joined(&self, other: &Self, axis: usize) -> Self {
+        let (mut shape, mut starts) = (self.shape.clone(), vec![0; self.shape.len()]);
+        shape[axis] += other.shape[axis];
+        let steps = vec![1; shape.len()];
+        let first = Self::from_fn(&shape, self.dtype, |_| 0.0).updated(&starts, &steps, self);
+        starts[axis] = self.shape[axis];
+        first.updated(&starts, &steps, other)
+    }
+
+    /// Combines each of `values`, in turn, into the element that `indices` names on its line.
+    pub fn scattered(
+        &self,
+        indices: &Self,
+        values: &Self,
+        axis: usize,
+        f: impl Fn(f64, f64) -> f64,
+    ) -> Self {
+        let mut scattered = self.clone();
+        for_each_index(&values.shape, |index| {
+            let mut to = index.to_vec();
+            to[axis] = indices.at(index) as usize;
+            scattered.set(&to, f(scattered.at(&to), values.at(index)));
+        });
+        scattered
+    }
+
     /// Both have at least two axes.
     pub fn matmul(&self, other: &Self) -> Self {
         let ([left_batch @ .., rows, depth], [right_batch @ .., _, columns]) =
@@ -149,6 +226,40 @@ pub fn sum(terms: impl Iterator<Item = f64>) -> f64 {
         total = next;
     }
     if total.is_finite() { total + lost } else { total }
+}
+
+/// The running totals of a line.
+pub fn running(line: &[f64], f: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+    let mut totals = line.to_vec();
+    (1..line.len()).for_each(|n| totals[n] = f(totals[n - 1], line[n]));
+    totals
+}
+
+/// The positions that sort a line, stably, with NaN last.
+pub fn order(line: &[f64], descending: bool) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..line.len()).collect();
+    positions.sort_by(|&a, &b| match line[a].partial_cmp(&line[b]) {
+        Some(order) if descending => order.reverse(),
+        Some(order) => order,
+        None => line[a].is_nan().cmp(&line[b].is_nan()),
+    });
+    positions
+}
+
+pub fn sorted(line: &[f64]) -> Vec<f64> {
+    order(line, false).into_iter().map(|n| line[n]).collect()
+}
+
+/// The parts of the discrete Fourier transform at one frequency.
+pub fn fourier(real: &[f64], imaginary: &[f64], k: usize) -> [f64; 2] {
+    let len = real.len();
+    let term = |j: usize| {
+        let turns = (j * k % len) as f64 / len as f64;
+        let (sine, cosine) = (-std::f64::consts::TAU * (turns - turns.round())).sin_cos();
+        [real[j] * cosine - imaginary[j] * sine, real[j] * sine + imaginary[j] * cosine]
+    };
+    let terms: Vec<[f64; 2]> = (0..len).map(term).collect();
+    [0, 1].map(|part| sum(terms.iter().map(|term| term[part])))
 }
 
 pub fn minimum(a: f64, b: f64) -> f64 {

@@ -20,6 +20,11 @@ pub fn baseline() -> Device {
     open_gpu(Profile::Baseline)
 }
 
+/// A GPU whose bindings hold 4 KiB, so that small arrays go the way of huge ones.
+pub fn paged() -> Device {
+    open_gpu(Profile::SmallPages)
+}
+
 fn open_gpu(profile: Profile) -> Device {
     Device::open_with("gpu", profile)
         .expect("the GPU targets need an adapter; a software one will do")
@@ -37,12 +42,20 @@ pub fn alone(case: impl FnOnce() -> Outcome) {
 
 /// `cases! { shared: a, b }` makes the tests `a::cpu`, `a::gpu`, `a::baseline` and so on from the
 /// functions `a(device)` and `b(device)`. Use `alone` for cases that read [`anygpu::stats`].
+/// `shared on cpu paged: a` names the targets.
 macro_rules! cases {
     ($run:ident: $($case:ident),* $(,)?) => {$(
         mod $case {
             $crate::targets::cases!(@stamp $run $case: cpu gpu baseline);
         }
     )*};
+    ($run:ident on $($target:ident)*: $case:ident $(, $rest:ident)* $(,)?) => {
+        mod $case {
+            $crate::targets::cases!(@stamp $run $case: $($target)*);
+        }
+        $crate::targets::cases!($run on $($target)*: $($rest),*);
+    };
+    ($run:ident on $($target:ident)*:) => {};
     (@stamp $run:ident $case:ident: $($target:ident)*) => {$(
         #[test]
         fn $target() {
@@ -55,6 +68,10 @@ pub(crate) use cases;
 pub const FLOATS: [DType; 2] = [DType::F32, DType::F64];
 pub const NUMBERS: [DType; 3] = [DType::F32, DType::F64, DType::I32];
 pub const DTYPES: [DType; 4] = [DType::F32, DType::F64, DType::I32, DType::Bool];
+
+pub fn real_dtypes() -> impl Iterator<Item = DType> {
+    DType::ALL.iter().copied().filter(|dtype| !dtype.is_complex())
+}
 
 /// How far `counter` moves while `work` runs.
 pub fn counted(counter: fn(Stats) -> u64, work: impl FnOnce() -> Outcome) -> u64 {

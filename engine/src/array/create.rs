@@ -104,10 +104,10 @@ impl Array {
             if dtype.class() >= Class::Float { dtype.part().widened() } else { DType::F64 };
         let (index, last) = (Self::iota(&[count], DType::I32, device)?, count.max(2) - 1);
         let span = end - start;
-        let step = if span.is_finite() {
-            span / last as f64
-        } else {
-            end / last as f64 - start / last as f64
+        let step = match last as f64 {
+            1.0 => 0.0,
+            gaps if span.is_finite() => span / gaps,
+            gaps => end / gaps - start / gaps,
         };
         // Counting from the nearer end makes both exact, and cannot overflow.
         let is_early = index.le(last / 2)?;

@@ -23,7 +23,6 @@ macro_rules! scalar_ops {
         pub enum ScalarOp {
             $($(#[$doc])* $op,)*
             /// A function of the maths library, which the CPU runs in translation.
-            #[allow(dead_code, reason = "the maths ops build it")]
             Call(Function),
         }
 

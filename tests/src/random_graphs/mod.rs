@@ -5,11 +5,13 @@ use crate::check::{assert_equal, assert_near, assert_same, assert_within_ulps};
 use crate::elementwise::{COMPARISONS, EXACT};
 use crate::oracle::{self, Host};
 use crate::reductions::{greatest, least, total};
-use crate::targets::{NUMBERS, Outcome, cases};
-use anygpu::{Array, DType, Device, Result};
+use crate::targets::{self, NUMBERS, Outcome, cases};
+use anygpu::{Array, DType, Device, ErrorKind, Result};
 use fastrand::Rng;
 
-cases! { shared: fused_equals_op_by_op }
+mod routines;
+
+cases! { shared on cpu gpu baseline paged: fused_equals_op_by_op }
 
 const MAX_LEN: usize = 3000;
 
@@ -31,6 +33,7 @@ enum Expected {
 struct Builder {
     rng: Rng,
     device: Device,
+    is_paged: bool,
     values: Vec<Twin>,
     /// The seed and the ops so far, for a failure's message.
     log: String,
@@ -40,14 +43,18 @@ fn fused_equals_op_by_op(device: Device) -> Outcome {
     // A GPU compiles several shaders for each graph.
     let usual = if device == Device::cpu() { 4000 } else { 100 };
     let graphs = std::env::var("ANYGPU_TEST_GRAPHS").map_or(usual, |count| count.parse().unwrap());
+    let is_paged = device != Device::cpu() && device == targets::paged();
     for seed in 0..graphs {
         let mut builder = Builder {
             rng: Rng::with_seed(seed),
             device,
+            is_paged,
             values: Vec::new(),
             log: format!("seed {seed}:"),
         };
-        let shape: Vec<usize> = (0..builder.rng.usize(1..=3)).map(|_| builder.extent()).collect();
+        let shape: Vec<usize> = (0..if is_paged { 3 } else { builder.rng.usize(1..=3) })
+            .map(|_| builder.extent())
+            .collect();
         let dtype = builder.rng.choice(NUMBERS).unwrap();
         let first = builder.leaf(&shape, dtype);
         builder.values.push(first);
@@ -70,7 +77,9 @@ fn fused_equals_op_by_op(device: Device) -> Outcome {
 
 impl Builder {
     fn extent(&mut self) -> usize {
-        self.rng.choice([1, 2, 3, 4, 4, 5, 6, 8, 12, 13]).unwrap()
+        let extents: &[usize] =
+            if self.is_paged { &[1, 3, 8, 12, 13, 14] } else { &[1, 2, 3, 4, 4, 5, 6, 8, 12, 13] };
+        *self.rng.choice(extents).unwrap()
     }
 
     fn leaf(&mut self, shape: &[usize], dtype: DType) -> Twin {
@@ -110,7 +119,15 @@ impl Builder {
         op: impl Fn([&Array; N]) -> Result<Array>,
         expected: Expected,
     ) -> Outcome {
-        let (lazy, stepwise) = (op(operands.map(|x| &x.lazy))?, op(operands.map(|x| &x.stepwise))?);
+        let lazy = match op(operands.map(|x| &x.lazy)) {
+            // Past one binding, some ops may refuse.
+            Err(error) if error.kind() == ErrorKind::Unsupported && self.is_paged => {
+                assert!(error.to_string().contains("the limit on"), "{error}");
+                return Ok(());
+            }
+            lazy => lazy?,
+        };
+        let stepwise = op(operands.map(|x| &x.stepwise))?;
         self.log += &format!(" {name} -> {} {:?};", lazy.dtype(), lazy.shape());
         anygpu::eval(&[&stepwise])?;
         let host = Host::read(&stepwise);
@@ -135,12 +152,13 @@ impl Builder {
 
     fn grow(&mut self) -> Outcome {
         let x = self.pick();
-        match self.rng.u8(..20) {
+        match self.rng.u8(..26) {
             0..3 => self.unary(&x),
             3..9 => self.binary(&x),
             9..16 => self.view(&x),
             16..19 => self.reduce(&x),
-            _ => self.matmul(&x),
+            19 => self.matmul(&x),
+            _ => self.routine(&x),
         }
     }
 
