@@ -6,7 +6,7 @@ use crate::targets::{Outcome, cases};
 use anygpu::{Array, Complex, DType, Device, ErrorKind, Result};
 use fastrand::Rng;
 
-cases! { shared: parts_and_views, arithmetic, sums_and_products, what_complex_numbers_lack }
+cases! { shared: parts_and_views, arithmetic, functions, sums_and_products, what_complex_numbers_lack }
 
 type Z = Complex<f64>;
 const COMPLEX: [DType; 2] = [DType::C64, DType::C128];
@@ -119,6 +119,26 @@ fn arithmetic(device: Device) -> Outcome {
         assert_close("a real times i", z.real().mul(Z::I), pairs(|a, _| a.re * Z::I), 0.0);
         let huge = if dtype == DType::C64 { 2f64.powi(100) } else { 2f64.powi(900) };
         assert_close("div does not overflow", (&z * huge)? / (&w * huge), pairs(|a, b| a / b), 6.0);
+    }
+    Ok(())
+}
+
+fn functions(device: Device) -> Outcome {
+    let edges = [(-4.0, 0.0), (-4.0, -0.0), (0.0, 2.0), (1.0, 2f64.powi(-12)), (9.0, 0.0)];
+    let values = [random(200, 7), edges.map(|(re, im)| Z::new(re, im)).to_vec()].concat();
+    let each = |f: fn(Z) -> Z| values.iter().map(move |&z| f(z));
+    // The compositions are the same for doubles, which take long to compile when they are emulated.
+    for dtype in COMPLEX.into_iter().filter(|&dtype| !device.emulates(dtype)) {
+        let z = upload(&values, &[values.len()], dtype, device)?;
+        assert_close("abs and angle", z.abs()?.complex(z.angle()?), each(|z| Z::new(z.norm(), z.arg())), 3.0);
+        assert_close("sqrt", z.sqrt(), each(Z::sqrt), 6.0);
+        assert_close("exp", z.exp(), each(Z::exp), 6.0);
+        let logarithm = |z: Z| if z.re == 1.0 { Z::new((z.im * z.im).ln_1p() / 2.0, z.arg()) } else { z.ln() };
+        assert_close("log", z.log(), each(logarithm), 8.0);
+        assert_close("pow", z.pow(Z::new(0.5, -1.0)), each(|z| z.powc(Z::new(0.5, -1.0))), 16.0);
+        let zero = upload(&[Z::ZERO; 2], &[2], dtype, device)?;
+        assert_close("powers of 0", zero.pow(Array::iota(&[2], DType::I32, device)?), [Z::ONE, Z::ZERO], 0.0);
+        assert_close("the root of 0", zero.sqrt(), [Z::ZERO; 2], 0.0);
     }
     Ok(())
 }

@@ -33,4 +33,5 @@ mod scans;
 mod shaders;
 mod sorting;
 mod statistics;
+mod tables;
 mod views;

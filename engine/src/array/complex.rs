@@ -36,6 +36,11 @@ impl Array {
         }
     }
 
+    /// The angle from the positive real axis, from -pi to pi. Integers give f32.
+    pub fn angle(&self) -> Result<Self> {
+        self.imag().atan2(self.real())
+    }
+
     /// Both are f32 or both f64, and they have one shape.
     pub(super) fn with_imaginary(self, imaginary: Self) -> Self {
         Self { imaginary: Some(Arc::new(imaginary)), ..self }
@@ -117,8 +122,41 @@ pub(super) fn apply(op: ScalarOp, operands: &[&Array]) -> Option<Result<Array>> 
         ScalarOp::IsNan => both(ScalarOp::Or),
         ScalarOp::Mul => z.complex_product(w, |a, b| a.mul(b)),
         ScalarOp::Div => quotient(z, w),
+        ScalarOp::Abs => z.real().hypot(z.imag()),
+        ScalarOp::Sqrt => square_root(z),
+        ScalarOp::Exp => exponential(z),
+        ScalarOp::Log => logarithm(z),
+        ScalarOp::Pow => power(z, w),
         _ => return None,
     })
+}
+
+/// The root with a real part that is not negative. The sign of a zero picks the side of the cut.
+fn square_root(z: &Array) -> Result<Array> {
+    let (a, b) = (z.real(), z.imag());
+    let larger = a.abs()?.mul(0.5)?.add(a.mul(0.5)?.hypot(b.mul(0.5)?)?)?.sqrt()?;
+    let smaller = (larger.eq(0)? | b.is_infinite())?.select(&b, b.div(larger.mul(2)?)?)?;
+    let is_below = b.bitcast(b.dtype().bits())?.shift_right(8 * b.dtype().width() - 1)?.eq(1)?;
+    let on_the_left = smaller.abs()?.with_imaginary(is_below.select(larger.neg()?, &larger)?);
+    a.lt(0)?.select(on_the_left, larger.with_imaginary(smaller))
+}
+
+fn exponential(z: &Array) -> Result<Array> {
+    let (size, b) = (z.real().exp()?, z.imag());
+    Ok(size.mul(b.cos()?)?.with_imaginary(b.eq(0)?.select(&b, size.mul(b.sin()?)?)?))
+}
+
+fn logarithm(z: &Array) -> Result<Array> {
+    let (a, b, size) = (z.real(), z.imag(), z.abs()?);
+    // Near the unit circle, the rounding of the modulus would be all that is left.
+    let excess = a.sub(1)?.mul(a.add(1)?)?.add(b.mul(&b)?)?;
+    let real = size.sub(1)?.abs()?.lt(0.25)?.select(excess.log1p()?.mul(0.5)?, size.log()?)?;
+    Ok(real.with_imaginary(z.angle()?))
+}
+
+fn power(z: &Array, w: &Array) -> Result<Array> {
+    let vanishes = (z.eq(0)? & w.real().gt(0))?;
+    w.eq(0)?.select(1, vanishes.select(0, w.mul(z.log()?)?.exp()?)?)
 }
 
 /// Smith's method, which divides through by the divisor's larger part so that nothing overflows.

@@ -123,6 +123,13 @@ fn call(op: ScalarOp, program: &Program, operands: &[ValueId], result: DType) ->
         ScalarOp::Select => {
             return format!("select(v{}, v{}, v{})", operands[2], operands[1], operands[0]);
         }
+        // naga would extend by the sign of the result's type.
+        ScalarOp::Cast if matches!((dtype, result), (DType::I32, DType::U64)) => {
+            return format!("u64(i64(v{}))", operands[0]);
+        }
+        ScalarOp::Cast if matches!((dtype, result), (DType::U32, DType::I64)) => {
+            return format!("i64(u64(v{}))", operands[0]);
+        }
         ScalarOp::Cast
             if is_plain_integer(dtype) && is_plain_integer(result) && result != DType::Bool =>
         {

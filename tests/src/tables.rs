@@ -1,0 +1,105 @@
+//! The tables of docs/dtypes.md, made by running each op on each dtype. `make docs` rewrites them.
+
+use crate::targets::{Outcome, cases};
+use anygpu::{Array, Convolution, DType, Device, Distribution, ErrorKind, Order, Result, Side, Tail, Ties, einsum};
+
+cases! { shared on cpu: the_manual_has_what_the_ops_do }
+
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/dtypes.md");
+
+type Op = (&'static str, fn(&Array) -> Result<Array>);
+
+/// Methods by name, each with the arguments that follow a 2 by 2 array.
+macro_rules! ops {
+    ($x:ident: $($($name:ident)+ $arguments:tt;)*) => {
+        [$($((stringify!($name), (|$x| $x.$name $arguments) as fn(&Array) -> Result<Array>),)+)*]
+    };
+}
+
+fn indices(x: &Array) -> Result<Array> {
+    Array::iota(&[2], DType::I32, x.device())
+}
+
+fn ops() -> Vec<Op> {
+    let methods = ops! { x:
+        flatten diagonal_matrix conj neg abs sign floor ceil round trunc not count_ones sqrt exp log ();
+        expm1 log1p log2 log10 rsqrt cbrt sin cos tan sinpi cospi tanpi asin acos atan ();
+        sinh cosh tanh asinh acosh atanh gamma lgamma digamma trigamma erf erfc erfinv erfcinv ();
+        is_nan is_finite is_infinite nan_payload angle nonzero ();
+        add sub mul div floor_div rem pow minimum maximum eq ne lt le gt ge and or xor (x);
+        shift_left shift_right log_base hypot atan2 lbeta lchoose round_digits signif complex matmul (x);
+        clamp (x, x);
+        flip diagonal lower_triangle upper_triangle (0);
+        sum prod mean min max any all argmin argmax log_sum_exp median (0);
+        cumsum cumprod cummin cummax fft ifft (0);
+        variance (0, 1);
+        quantile (&[0.5], 0);
+        sort argsort (0, Order::Ascending);
+        ranks (0, Ties::Min);
+        search_sorted (x, 0, Side::Left);
+        histogram (&x.at(0, 0)?, Side::Left);
+        take (&indices(x)?, 0);
+        filter (&indices(x)?.eq(0)?, 0);
+        scatter scatter_add (&indices(x)?, x, 0);
+        sum_by_group (&indices(x)?, 2, 0);
+        tile (&[2, 2]);
+        pad (&[[1, 1]; 2], false);
+        update (&[0, 0], &x.slice(0, 1..)?);
+        bitcast (x.dtype());
+    };
+    let others: [Op; 6] = [
+        ("select", |x| x.eq(x)?.select(x, x)),
+        ("concatenate", |x| Array::concatenate(&[x, x], 0)),
+        ("top_k", |x| Ok(x.top_k(1, 0, Order::Descending)?.0)),
+        ("einsum", |x| einsum("ij,jk", &[x, x])),
+        ("convolve", |x| x.insert_axis(0)?.convolve(&x.insert_axis(0)?, &Convolution::default())),
+        ("Distribution", |x| Distribution::Exponential { rate: x.into() }.cdf(x, Tail::Lower)),
+    ];
+    methods.into_iter().chain(others).collect()
+}
+
+fn table(corner: &str, rows: impl Iterator<Item = (String, Vec<&'static str>)>) -> String {
+    let names: Vec<&str> = DType::ALL.iter().map(|dtype| dtype.name()).collect();
+    let head = format!("| {corner} | {} |\n|---{}|\n", names.join(" | "), "|---".repeat(names.len()));
+    head + &rows.map(|(name, cells)| format!("| {name} | {} |\n", cells.join(" | "))).collect::<String>()
+}
+
+fn promotions() -> String {
+    let row = |a: &DType| (format!("**{a}**"), DType::ALL.iter().map(|&b| a.promote(b).name()).collect());
+    table("", DType::ALL.iter().map(row))
+}
+
+/// Ops that take and give the same dtypes share a row.
+fn results(device: Device) -> Result<String> {
+    let mut rows: Vec<(String, Vec<&str>)> = Vec::new();
+    for (name, op) in ops() {
+        let mut cells = Vec::new();
+        for &dtype in DType::ALL {
+            cells.push(match op(&Array::iota(&[2, 2], dtype, device)?) {
+                Ok(result) => anygpu::eval(&[&result]).map(|()| result.dtype().name())?,
+                Err(error) => {
+                    assert_eq!(error.kind(), ErrorKind::DType, "{name}: {error}");
+                    "–"
+                }
+            });
+        }
+        match rows.iter_mut().find(|(_, known)| *known == cells) {
+            Some((names, _)) => *names += &format!(", `{name}`"),
+            None => rows.push((format!("`{name}`"), cells)),
+        }
+    }
+    Ok(table("Op", rows.into_iter()))
+}
+
+fn the_manual_has_what_the_ops_do(device: Device) -> Outcome {
+    let page = std::fs::read_to_string(PAGE).unwrap();
+    let mut parts: Vec<String> = page.split("<!-- generated -->\n").map(Into::into).collect();
+    (parts[1], parts[3]) = (promotions(), results(device)?);
+    let expected = parts.join("<!-- generated -->\n");
+    if std::env::var_os("ANYGPU_WRITE_DOCS").is_some() {
+        std::fs::write(PAGE, expected).unwrap();
+    } else {
+        assert!(page == expected, "docs/dtypes.md is out of date; run `make docs`");
+    }
+    Ok(())
+}
