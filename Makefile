@@ -7,13 +7,16 @@ export PATH := $(PATH):$(HOME)/.cargo/bin
 export XDG_RUNTIME_DIR ?= $(CACHE)
 
 SHADERS := $(CACHE)/shaders
+dumping = mkdir -p "$(SHADERS)/$1" && ANYGPU_DUMP_SHADERS="$(SHADERS)/$1"
 R_TESTS := Rscript -e 'testthat::test_dir("rbind/tests/testthat", package = "anygpu", \
 	load_package = "installed", reporter = "check")'
 
 CARGO_TEST := cargo test --release --locked --workspace
 SUITES := test-baseline test-r-baseline test-rust test-r-gpu test-r-cpu
+CHECKS := test-chromium test-translations
+TWO_AT_A_TIME = $(MAKE) -j2 $(if $(filter output-sync,$(.FEATURES)),--output-sync) -o test-builds
 
-.PHONY: demo install test $(SUITES) lint bench accuracy docs r-package test-builds
+.PHONY: demo install test $(SUITES) $(CHECKS) lint bench accuracy docs r-package test-builds
 
 demo: r-package
 	@Rscript rbind/demo/flchain.R
@@ -25,7 +28,9 @@ install:
 
 # A software GPU compiles shaders on one thread, so two suites run at a time.
 test: test-builds
-	$(MAKE) -j2 $(if $(filter output-sync,$(.FEATURES)),--output-sync) -o test-builds $(SUITES)
+	rm -rf "$(SHADERS)"
+	+$(TWO_AT_A_TIME) $(SUITES)
+	+$(TWO_AT_A_TIME) $(CHECKS)
 
 test-builds:
 	@scripts/setup test
@@ -33,21 +38,25 @@ test-builds:
 	$(MAKE) r-package
 
 test-rust: test-builds
-	$(CARGO_TEST) -- --skip baseline
+	$(call dumping,full) $(CARGO_TEST) -- --skip baseline
 	"$(CARGO_TARGET_DIR)/release/examples/logistic"
 
-# Chromium then compiles every shader of that run.
 test-baseline: test-builds
-	rm -rf "$(SHADERS)" && mkdir -p "$(SHADERS)"
-	ANYGPU_DUMP_SHADERS="$(SHADERS)" $(CARGO_TEST) --lib -- baseline
-	node tests/browser/compile-shaders.js "$(SHADERS)"
+	$(call dumping,baseline) $(CARGO_TEST) --lib -- baseline
 
 test-r-cpu test-r-gpu: test-r-%: test-builds
-	ANYGPU_DEVICE=$* $(R_TESTS)
+	$(call dumping,full) ANYGPU_DEVICE=$* $(R_TESTS)
 	ANYGPU_DEVICE=$* Rscript rbind/demo/flchain.R
 
 test-r-baseline: test-builds
-	ANYGPU_DEVICE=gpu ANYGPU_PROFILE=baseline $(R_TESTS)
+	$(call dumping,baseline) ANYGPU_DEVICE=gpu ANYGPU_PROFILE=baseline $(R_TESTS)
+
+# These two take every shader that the suites above compiled.
+test-chromium: test-builds
+	node tests/browser/compile-shaders.js "$(SHADERS)/baseline"
+
+test-translations: test-builds
+	ANYGPU_CHECK_SHADERS="$(SHADERS)" $(CARGO_TEST) --lib -- --ignored --nocapture every_dumped_shader
 
 lint: r-package
 	scripts/setup lint
@@ -69,8 +78,9 @@ accuracy:
 	ANYGPU_ACCURACY="$(CURDIR)/tests/accuracy/measured" $(CARGO_TEST) --lib -- --ignored accuracy::measure
 	python3 -B tests/accuracy/page.py
 
-# The R package's help pages and NAMESPACE.
+# The tables of docs/dtypes.md, and the R package's help pages and NAMESPACE.
 docs: r-package
+	ANYGPU_WRITE_DOCS=1 $(CARGO_TEST) --lib -- tables::
 	Rscript -e 'roxygen2::roxygenise("rbind", load_code = "installed")'
 
 r-package:

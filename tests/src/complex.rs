@@ -130,14 +130,25 @@ fn functions(device: Device) -> Outcome {
     // The compositions are the same for doubles, which take long to compile when they are emulated.
     for dtype in COMPLEX.into_iter().filter(|&dtype| !device.emulates(dtype)) {
         let z = upload(&values, &[values.len()], dtype, device)?;
-        assert_close("abs and angle", z.abs()?.complex(z.angle()?), each(|z| Z::new(z.norm(), z.arg())), 3.0);
+        assert_close(
+            "abs and angle",
+            z.abs()?.complex(z.angle()?),
+            each(|z| Z::new(z.norm(), z.arg())),
+            3.0,
+        );
         assert_close("sqrt", z.sqrt(), each(Z::sqrt), 6.0);
         assert_close("exp", z.exp(), each(Z::exp), 6.0);
-        let logarithm = |z: Z| if z.re == 1.0 { Z::new((z.im * z.im).ln_1p() / 2.0, z.arg()) } else { z.ln() };
+        let logarithm =
+            |z: Z| if z.re == 1.0 { Z::new((z.im * z.im).ln_1p() / 2.0, z.arg()) } else { z.ln() };
         assert_close("log", z.log(), each(logarithm), 8.0);
         assert_close("pow", z.pow(Z::new(0.5, -1.0)), each(|z| z.powc(Z::new(0.5, -1.0))), 16.0);
         let zero = upload(&[Z::ZERO; 2], &[2], dtype, device)?;
-        assert_close("powers of 0", zero.pow(Array::iota(&[2], DType::I32, device)?), [Z::ONE, Z::ZERO], 0.0);
+        assert_close(
+            "powers of 0",
+            zero.pow(Array::iota(&[2], DType::I32, device)?),
+            [Z::ONE, Z::ZERO],
+            0.0,
+        );
         assert_close("the root of 0", zero.sqrt(), [Z::ZERO; 2], 0.0);
     }
     Ok(())

@@ -19,7 +19,8 @@ const SPIRV_MAGIC: u32 = 0x0723_0203;
 #[test]
 #[ignore = "it needs ANYGPU_CHECK_SHADERS, a folder of the folders that ANYGPU_DUMP_SHADERS filled"]
 fn every_dumped_shader_translates() {
-    let entries = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let entries =
+        |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let folder = std::env::var("ANYGPU_CHECK_SHADERS").unwrap();
     let paths: Vec<PathBuf> = entries(folder.into()).flat_map(entries).collect();
     assert!(!paths.is_empty());
@@ -31,24 +32,34 @@ fn every_dumped_shader_translates() {
 
 /// Vulkan may have 64-bit types. Metal and DX12 get them emulated.
 fn translate(path: &Path) -> Result<(), Box<dyn Error>> {
-    let validated = |module: &naga::Module, capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(module);
+    let validated = |module: &naga::Module, capabilities| {
+        Validator::new(ValidationFlags::all(), capabilities).validate(module)
+    };
     let source = std::fs::read_to_string(path)?;
     let mut module = naga::front::wgsl::parse_str(&source)?;
-    let mut info = validated(&module, Capabilities::IMMEDIATES | Capabilities::FLOAT64 | Capabilities::SHADER_INT64)?;
+    let mut info = validated(
+        &module,
+        Capabilities::IMMEDIATES | Capabilities::FLOAT64 | Capabilities::SHADER_INT64,
+    )?;
 
     let options = spv::Options { lang_version: (1, 3), ..Default::default() };
     let words = spv::write_vec(&module, &info, &options, None)?;
-    let mut checker = Command::new("spirv-val").args(["--target-env", "vulkan1.1", "-"]).stdin(Stdio::piped()).spawn()?;
+    let mut checker = Command::new("spirv-val")
+        .args(["--target-env", "vulkan1.1", "-"])
+        .stdin(Stdio::piped())
+        .spawn()?;
     checker.stdin.take().ok_or("no pipe")?.write_all(bytemuck::cast_slice(&words))?;
 
     if validated(&module, Capabilities::IMMEDIATES).is_err() {
-        module = anygpu_shaders::emulate_64_bit(&module, &info).map_err(|fault| fault.to_string())?.0;
+        module =
+            anygpu_shaders::emulate_64_bit(&module, &info).map_err(|fault| fault.to_string())?.0;
         info = validated(&module, Capabilities::IMMEDIATES)?;
     }
     let options = msl::Options { lang_version: (2, 1), ..Default::default() };
     let (_, written) = msl::write_string(&module, &info, &options, &Default::default())?;
     written.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let options = hlsl::Options { immediates_target: Some(Default::default()), ..Default::default() };
+    let options =
+        hlsl::Options { immediates_target: Some(Default::default()), ..Default::default() };
     let (mut text, pipeline) = <(String, _)>::default();
     let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None)?;
     written.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>()?;

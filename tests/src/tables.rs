@@ -1,7 +1,10 @@
 //! The tables of docs/dtypes.md, made by running each op on each dtype. `make docs` rewrites them.
 
 use crate::targets::{Outcome, cases};
-use anygpu::{Array, Convolution, DType, Device, Distribution, ErrorKind, Order, Result, Side, Tail, Ties, einsum};
+use anygpu::{
+    Array, Convolution, DType, Device, Distribution, ErrorKind, Order, Result, Side, Tail, Ties,
+    einsum,
+};
 
 cases! { shared on cpu: the_manual_has_what_the_ops_do }
 
@@ -60,12 +63,16 @@ fn ops() -> Vec<Op> {
 
 fn table(corner: &str, rows: impl Iterator<Item = (String, Vec<&'static str>)>) -> String {
     let names: Vec<&str> = DType::ALL.iter().map(|dtype| dtype.name()).collect();
-    let head = format!("| {corner} | {} |\n|---{}|\n", names.join(" | "), "|---".repeat(names.len()));
-    head + &rows.map(|(name, cells)| format!("| {name} | {} |\n", cells.join(" | "))).collect::<String>()
+    let head =
+        format!("| {corner} | {} |\n|---{}|\n", names.join(" | "), "|---".repeat(names.len()));
+    head + &rows
+        .map(|(name, cells)| format!("| {name} | {} |\n", cells.join(" | ")))
+        .collect::<String>()
 }
 
 fn promotions() -> String {
-    let row = |a: &DType| (format!("**{a}**"), DType::ALL.iter().map(|&b| a.promote(b).name()).collect());
+    let row =
+        |a: &DType| (format!("**{a}**"), DType::ALL.iter().map(|&b| a.promote(b).name()).collect());
     table("", DType::ALL.iter().map(row))
 }
 
