@@ -12,9 +12,9 @@ const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/dtypes.md");
 
 type Op = (&'static str, fn(&Array) -> Result<Array>);
 
-/// Methods by name, each with the arguments that follow a 2 by 2 array.
+/// Methods by name, each line after the arguments that they take on a 2 by 2 array.
 macro_rules! ops {
-    ($x:ident: $($($name:ident)+ $arguments:tt;)*) => {
+    ($x:ident: $($arguments:tt $($name:ident)+;)*) => {
         [$($((stringify!($name), (|$x| $x.$name $arguments) as fn(&Array) -> Result<Array>),)+)*]
     };
 }
@@ -25,30 +25,30 @@ fn indices(x: &Array) -> Result<Array> {
 
 fn ops() -> Vec<Op> {
     let methods = ops! { x:
-        flatten diagonal_matrix conj neg abs sign floor ceil round trunc not count_ones sqrt exp log ();
-        expm1 log1p log2 log10 rsqrt cbrt sin cos tan sinpi cospi tanpi asin acos atan ();
-        sinh cosh tanh asinh acosh atanh gamma lgamma digamma trigamma erf erfc erfinv erfcinv ();
-        is_nan is_finite is_infinite nan_payload angle nonzero ();
-        add sub mul div floor_div rem pow minimum maximum eq ne lt le gt ge and or xor (x);
-        shift_left shift_right log_base hypot atan2 lbeta lchoose round_digits signif complex matmul (x);
-        clamp (x, x);
-        flip diagonal lower_triangle upper_triangle (0);
-        sum prod mean min max any all argmin argmax log_sum_exp median (0);
-        cumsum cumprod cummin cummax fft ifft (0);
-        variance (0, 1);
-        quantile (&[0.5], 0);
-        sort argsort (0, Order::Ascending);
-        ranks (0, Ties::Min);
-        search_sorted (x, 0, Side::Left);
-        histogram (&x.at(0, 0)?, Side::Left);
-        take (&indices(x)?, 0);
-        filter (&indices(x)?.eq(0)?, 0);
-        scatter scatter_add (&indices(x)?, x, 0);
-        sum_by_group (&indices(x)?, 2, 0);
-        tile (&[2, 2]);
-        pad (&[[1, 1]; 2], false);
-        update (&[0, 0], &x.slice(0, 1..)?);
-        bitcast (x.dtype());
+        () flatten diagonal_matrix conj neg abs sign floor ceil round trunc not count_ones sqrt exp log;
+        () expm1 log1p log2 log10 rsqrt cbrt sin cos tan sinpi cospi tanpi asin acos atan;
+        () sinh cosh tanh asinh acosh atanh gamma lgamma digamma trigamma erf erfc erfinv erfcinv;
+        () is_nan is_finite is_infinite nan_payload angle nonzero;
+        (x) add sub mul div floor_div rem pow minimum maximum eq ne lt le gt ge and or xor;
+        (x) shift_left shift_right log_base hypot atan2 lbeta lchoose round_digits signif complex matmul;
+        (x, x) clamp;
+        (0) flip diagonal lower_triangle upper_triangle;
+        (0) sum prod mean min max any all argmin argmax log_sum_exp median;
+        (0) cumsum cumprod cummin cummax fft ifft;
+        (0, 1) variance;
+        (&[0.5], 0) quantile;
+        (0, Order::Ascending) sort argsort;
+        (0, Ties::Min) ranks;
+        (x, 0, Side::Left) search_sorted;
+        (&x.at(0, 0)?, Side::Left) histogram;
+        (&indices(x)?, 0) take;
+        (&indices(x)?.eq(0)?, 0) filter;
+        (&indices(x)?, x, 0) scatter scatter_add;
+        (&indices(x)?, 2, 0) sum_by_group;
+        (&[2, 2]) tile;
+        (&[[1, 1]; 2], false) pad;
+        (&[0, 0], &x.slice(0, 1..)?) update;
+        (x.dtype()) bitcast;
     };
     let others: [Op; 6] = [
         ("select", |x| x.eq(x)?.select(x, x)),
