@@ -121,7 +121,8 @@ impl Body<'_, '_> {
         let parameters = list(parameters);
         let result = function.result.as_ref().expect("library functions are pure");
         let (name, result) = (name(&function.name), self.items.type_name(result.ty));
-        let mut text = format!("#[inline]\npub(super) fn {name}({parameters}) -> {result} {{\n");
+        let mut text =
+            format!("#[inline(always)]\npub(super) fn {name}({parameters}) -> {result} {{\n");
         for (id, local) in function.local_variables.iter() {
             let value = match local.init {
                 Some(init) => self.items.constant(&function.expressions, init),

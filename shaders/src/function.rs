@@ -2,6 +2,13 @@
 //! script's translation of it.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use pulp::{Arch, Simd, WithSimd};
+use std::sync::LazyLock;
+
+static ARCH: LazyLock<Arch> = LazyLock::new(Arch::new);
+
+/// A costlier function has loops that keep it from vectorising, so it is compiled only once.
+const MOST_VECTORISED_COST: usize = 100;
 
 #[allow(warnings, clippy::all, reason = "generated")]
 mod translated {
@@ -44,8 +51,9 @@ stored!(
     bool as u8: |byte| byte != 0
 );
 
+/// One function's loop over blocks. The compiler vectorises it once for each instruction set.
 macro_rules! over_blocks {
-    ($function:ident, $float:ty, $operands:ident, $out:ident, ($($x:ident: $slot:ident),*) $result:ident) => {{
+    ($function:ident, $float:ty, $cost:literal, ($($x:ident: $slot:ident),*) $result:ident) => {{
         #[allow(dead_code, reason = "a signature names only some")]
         mod slots {
             pub type Float = $float;
@@ -53,11 +61,23 @@ macro_rules! over_blocks {
             pub type I32 = i32;
             pub type U32 = u32;
         }
-        let out: &mut [<slots::$result as Stored>::Form] = cast_slice_mut($out);
-        let [$($x),*] = $operands else { panic!("one block for each parameter") };
-        $(let $x: &[<slots::$slot as Stored>::Form] = &cast_slice($x)[..out.len()];)*
-        for (n, out) in out.iter_mut().enumerate() {
-            *out = translated::$function($(Stored::load($x[n])),*).store();
+        struct Blocks<'a>(&'a [&'a [u8]], &'a mut [u8]);
+        impl WithSimd for Blocks<'_> {
+            type Output = ();
+
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, _: S) {
+                let out: &mut [<slots::$result as Stored>::Form] = cast_slice_mut(self.1);
+                let [$($x),*] = self.0 else { panic!("one block for each parameter") };
+                $(let $x: &[<slots::$slot as Stored>::Form] = &cast_slice($x)[..out.len()];)*
+                for n in 0..out.len() {
+                    out[n] = translated::$function($(Stored::load($x[n])),*).store();
+                }
+            }
+        }
+        |operands, out| match const { $cost <= MOST_VECTORISED_COST } {
+            true => ARCH.dispatch(Blocks(operands, out)),
+            false => Blocks(operands, out).with_simd(pulp::Scalar::new()),
         }
     }};
 }
@@ -96,12 +116,12 @@ macro_rules! functions {
             /// and a bool is one byte.
             pub fn run(self, double: bool, operands: &[&[u8]], out: &mut [u8]) {
                 let run: fn(&[&[u8]], &mut [u8]) = match (self, double) {$(
-                    (Self::$variant, false) => |operands, out| {
-                        over_blocks!($single, f32, operands, out, ($($x: $slot),*) $result)
-                    },
-                    (Self::$variant, true) => |operands, out| {
-                        over_blocks!($double, f64, operands, out, ($($x: $slot),*) $result)
-                    },
+                    (Self::$variant, false) => {
+                        over_blocks!($single, f32, $cost, ($($x: $slot),*) $result)
+                    }
+                    (Self::$variant, true) => {
+                        over_blocks!($double, f64, $cost, ($($x: $slot),*) $result)
+                    }
                 )*};
                 run(operands, out);
             }

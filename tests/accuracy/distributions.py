@@ -24,7 +24,7 @@ class Distribution:
     draw: Callable[[], list[float]]
     log_density: Callable[..., mpf]
     log_tails: Callable[..., Tails]
-    # Of the two log tails and the parameters: the quantile, and the size of the terms that sum to it.
+    # From both log tails and the parameters: the quantile, and the size of its terms.
     quantile: Callable[..., tuple[mpf, mpf]] | None = None
 
 
@@ -64,7 +64,7 @@ def gamma_tails(z: mpf, a: mpf) -> Tails:
         return tails(mp.log(mp.exp(gamma_tails(start, a)[0]) + rise), True)
     x, s = Decimal(str(z)), Decimal(str(a))
     if z < a + 1:
-        terms = ((n // 2 * x if n % 2 == 0 else -(s + n // 2) * x, s + n) for n in itertools.count(1))
+        terms = (((-(s + n // 2) if n % 2 else n // 2) * x, s + n) for n in itertools.count(1))
         return tails(gamma_kernel(z, a) - fraction(s, terms, a), True)
     terms = ((n * (s - n), x - s + 2 * n + 1) for n in itertools.count(1))
     return tails(gamma_kernel(z, a) - fraction(x - s + 1, terms, mpf(1)), False)
@@ -120,6 +120,9 @@ def distributions(form: Format) -> dict[str, Distribution]:
         return either(spread(1e-25, 0.01), spread(0.01, 2), spread(0.5, 25), randint(1, 50) / 2,
                       spread(15, 300), spread(100, 1e6), spread(1e6, 1e15))
 
+    def other_shape() -> float:
+        return spread(1e15, 3e38) if uniform(0, 1) < 0.1 else shape()
+
     def located(z: float) -> list[float]:
         sd = scale()
         mean = either(0, sd * gauss(0, 1), sd * signed(spread(1, 1e4)))
@@ -131,7 +134,8 @@ def distributions(form: Format) -> dict[str, Distribution]:
 
     def interval() -> list[float]:
         high, low, _ = located(spread(0.1, 10))
-        return [low + (high - low) * either(uniform(0, 1), spread(1e-9, 1), form.near(1)), low, high]
+        share = either(uniform(0, 1), spread(1e-9, 1), form.near(1))
+        return either([low + (high - low) * share, low, high], [form.positive(), 0, high - low])
 
     def exponential() -> list[float]:
         rate = scale()
@@ -155,14 +159,14 @@ def distributions(form: Format) -> dict[str, Distribution]:
         return either(uniform(0, 1), *3 * [share if a < b else 1 - share])
 
     def beta() -> list[float]:
-        a, b = shape(), shape()
+        a, b = shape(), other_shape()
         return [proportion(a, b), a, b]
 
     def count() -> float:
         return round(either(spread(0.3, 30), shape()))
 
     def binomial() -> list[float]:
-        k, rest = count(), count() + 1
+        k, rest = count(), round(other_shape()) + 1
         return [k, k + rest, proportion(k + 1, rest)]
 
     def poisson() -> list[float]:
@@ -209,7 +213,7 @@ def distributions(form: Format) -> dict[str, Distribution]:
             lambda x, a, b: beta_kernel(x, 1 - x, a, b) - mp.log(x * (1 - x)),
             lambda x, a, b: beta_tails(x, 1 - x, a, b)),
         "t": Distribution(
-            lambda: [either(score(), score(), signed(form.positive())), shape()],
+            lambda: [either(score(), score(), signed(form.positive())), other_shape()],
             lambda t, df: beta_kernel(*student_point(t, df)) - mp.log(abs(t)),
             lambda t, df: tails(beta_tails(*student_point(t, df))[0] - mp.ln2, t < 0)),
         "binom": Distribution(

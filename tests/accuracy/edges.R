@@ -43,7 +43,8 @@ on_grid("exact", "signif", signif, list(ties, sample(22, 20000, TRUE)), dtypes =
 on_grid("exact", "round_digits", round, grid(edges[abs(edges) != 2^30], c(edges, 400, -400)))
 on_grid("exact", "signif", signif, grid(edges, edges))
 sixteenths <- sample(-1e5:1e5, 2000) / 16
-on_grid("exact", "round_digits", round, list(sixteenths, sample(c(-3:-1, 3:4), 2000, TRUE)), dtypes = "f32")
+digits <- sample(c(-3:-1, 3:4), 2000, TRUE)
+on_grid("exact", "round_digits", round, list(sixteenths, digits), dtypes = "f32")
 on_grid("exact", "signif", signif, list(sixteenths, sample(5, 2000, TRUE)), dtypes = "f32")
 
 points <- c(-Inf, -1, -0.5, 0, 0.25, 0.5, 1, 2, 3, Inf, NaN)

@@ -132,7 +132,8 @@ def special(form: Format) -> dict[str, Case]:
 
     def choice() -> list[float]:
         n = either(round(spread(2, 1e15)), signed(spread(1e-3, 1e5)), randint(2, 60))
-        return [n, max(2, round(either(spread(2, 1e6), abs(n) * uniform(0, 1), abs(n) - randint(1, 5))))]
+        k = either(spread(2, 1e6), abs(n) * uniform(0, 1), abs(n) - randint(1, 5))
+        return [n, max(2, round(k))]
 
     return {
         "gamma": (lambda x: mp.gamma(min(x, 2000)), real),

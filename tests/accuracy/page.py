@@ -11,7 +11,7 @@ DTYPES = ["f32", "f64"]
 TABLES = {
     "elementary": ("Elementary functions, in ULP", "{:.2f}"),
     "special": ("Special functions, relative", "{:.1e}"),
-    "distribution": ("Distributions, relative: the worst of both tails, with and without logs", "{:.1e}"),
+    "distribution": ("Distributions, relative: the worst over tails and logs", "{:.1e}"),
 }
 
 # By kind and function, then by target and dtype.

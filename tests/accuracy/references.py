@@ -9,7 +9,7 @@ import random
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import distributions
@@ -17,25 +17,23 @@ import functions
 from mpmath import mp
 from sampling import FORMATS
 
-ELEMENTARY_POINTS = 5000
-SPECIAL_POINTS = 1500
-DISTRIBUTION_POINTS = 1500
+POINTS = {"elementary": 5000, "special": 1500, "distribution": 1500}
 
 
-def sections() -> Iterator[tuple[str, Iterator[str]]]:
+def sections() -> Iterator[tuple[str, Iterable[str]]]:
     for form in FORMATS:
         mp.dps = 45
-        for name, case in functions.elementary(form).items():
-            yield f"elementary {form.name} {name}", functions.rows(name, case, form, ELEMENTARY_POINTS)
-        for name, case in functions.special(form).items():
-            yield f"special {form.name} {name}", functions.rows(name, case, form, SPECIAL_POINTS)
+        kinds = {"elementary": functions.elementary(form), "special": functions.special(form)}
+        for kind, cases in kinds.items():
+            for name, case in cases.items():
+                yield f"{kind} {form.name} {name}", functions.rows(name, case, form, POINTS[kind])
         mp.dps = 80
         for name, model in distributions.distributions(form).items():
             grouped = defaultdict(list)
-            for section, row in distributions.rows(name, model, form, DISTRIBUTION_POINTS):
+            for section, row in distributions.rows(name, model, form, POINTS["distribution"]):
                 grouped[section].append(row)
             for section, rows in sorted(grouped.items()):
-                yield f"distribution {form.name} {section}", iter(rows)
+                yield f"distribution {form.name} {section}", rows
 
 
 def main(path: Path) -> None:

@@ -3,12 +3,12 @@
 import math
 import random
 import struct
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from mpmath import mp, mpf
 
-Draw = Callable[[], float]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def spread(low: float, high: float) -> float:
     return math.exp(random.uniform(math.log(low), math.log(high)))
 
 
-def either(*values: float) -> float:
+def either(*values: T) -> T:
     return random.choice(values)
 
 

@@ -86,9 +86,8 @@ fn one_value(device: Device) -> Outcome {
     for dtype in FLOATS {
         let x = Host::random(&[2000], dtype, rng).on(device);
         let stored = |x: Array| Host::read(&x).on(device);
-        let fused = || x.tanh()?.mul(x.mul(&x)?.expm1()?)?.add(x.erf()?);
-        let [a, b, c] = [x.tanh()?, stored(x.mul(&x)?).expm1()?, x.erf()?].map(stored);
-        let expected = Host::read(&stored(a.mul(b)?).add(c)?);
+        let fused = || x.tanh()?.add(x.mul(&x)?.rsqrt()?);
+        let expected = Host::read(&stored(x.tanh()?).add(stored(stored(x.mul(&x)?).rsqrt()?))?);
         assert_same("fused", &fused()?, &expected);
         let greatest = expected.values.iter().copied().fold(-INFINITY, f64::max);
         assert_eq!(Host::read(&fused()?.max(..)?).values, [greatest]);

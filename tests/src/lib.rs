@@ -30,6 +30,7 @@ mod random;
 mod random_graphs;
 mod reductions;
 mod scans;
+mod samplers;
 mod shaders;
 mod sorting;
 mod statistics;

@@ -15,7 +15,8 @@ macro_rules! functions {
         $(#[$doc])*
         #[allow(clippy::extra_unused_lifetimes)]
         pub fn $name<'a>(&self $(, $other: impl Into<Operand<'a>>)?) -> Result<Self> {
-            Self::float_call(stringify!($name), Function::$function, &[self.into() $(, $other.into())?], &[])
+            let operands = [self.into() $(, $other.into())?];
+            Self::float_call(stringify!($name), Function::$function, &operands, &[])
         }
     )*};
 }

@@ -170,9 +170,10 @@ impl Random {
         let half = |high: bool| {
             let parameters =
                 [parameters, &[Array::full(&[], high, DType::Bool, self.device())?]].concat();
-            self.call(op, function, shape, &parameters, DType::U32)?.cast(dtype)
+            self.call(op, function, shape, &parameters, DType::U32)?.cast(dtype.bits())
         };
-        if dtype.width() == 8 { half(true)?.shift_left(32)?.or(half(false)?) } else { half(false) }
+        let low = half(false)?;
+        if dtype.width() == 8 { half(true)?.shift_left(32)?.or(low)? } else { low }.bitcast(dtype)
     }
 
     fn call(

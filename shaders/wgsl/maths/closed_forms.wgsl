@@ -72,8 +72,12 @@ fn uniform_cdf_T(x: T, low: T, high: T, lower: bool, logs: bool) -> T {
     let other = select(x - low, high - x, lower);
     let by_other = logs & (other < wanted);
     let p = quotient_T(select(wanted, neg_T(other), by_other), high - low);
-    if logs { return log_either_T(p, by_other); }
-    return p;
+    if !logs { return p; }
+    // A share that underflows still has a log.
+    let in_two = !by_other & is_within_T(p, LEAST_NORMAL_T);
+    var terms = array<T, 2>(select(p, wanted, in_two), select(T(0), high - low, in_two));
+    for (var n = 0; n <= i32(in_two); n++) { terms[n] = log_either_T(terms[n], by_other); }
+    return terms[0] - terms[1];
 }
 
 //@ op cost 20

@@ -2,6 +2,7 @@
 //@ fence
 // Small helpers that the other files share.
 
+const IS_DOUBLE_T = FRACTION_BITS_T > 23u;
 const PI_T: T = 3.141592653589793;
 const LN2_T: T = 0.6931471805599453;
 const LOG_PI_T: T = 1.1447298858494002;

@@ -35,7 +35,8 @@ fn gamma_density_T(x: T, shape: T, scale: T, logs: bool) -> T {
 //@ op cost 1200
 fn gamma_cdf_T(x: T, shape: T, scale: T, lower: bool, logs: bool) -> T {
     if any_nan_T(x, shape, scale) { return nan_among_T(x, shape, scale); }
-    if (shape < 0.0) | (scale <= 0.0) | (is_infinite_T(x) & is_infinite_T(scale)) { return nan_T(); }
+    if (shape < 0.0) | (scale <= 0.0) { return nan_T(); }
+    if is_infinite_T(x) & is_infinite_T(scale) { return nan_T(); }
     if (x <= 0.0) | is_infinite_T(scale) { return certainly_T(!lower, logs); }
     let z = ratio_T(x, scale);
     if (shape == 0.0) | is_infinite_T(z.value.high) { return certainly_T(lower, logs); }
@@ -82,12 +83,16 @@ fn beta_cdf_T(x: T, a: T, b: T, lower: bool, logs: bool) -> T {
     if (a < 0.0) | (b < 0.0) { return nan_T(); }
     if (x <= 0.0) | (x >= 1.0) { return certainly_T((x >= 1.0) == lower, logs); }
     if (a == 0.0) & (b == 0.0) { return select(T(0.5), -LN2_T, logs); }
-    if !are_ordinary_shapes_T(a, b) { return certainly_T((x >= beta_limit_T(a, b)) == lower, logs); }
+    if !are_ordinary_shapes_T(a, b) {
+        return certainly_T((x >= beta_limit_T(a, b)) == lower, logs);
+    }
     return probability_T(beta_tail_T(beta_point_T(pair_T(a), pair_T(b), x)), lower, logs);
 }
 
 // df / (df + t^2) has a beta distribution with shapes df / 2 and 1 / 2. For finite t > 0.
-fn student_point_T(t: T, df: T) -> BetaPoint_T {
+fn student_point_T(t: T, given_df: T) -> BetaPoint_T {
+    // More would change nothing for such a t, and the odds could underflow.
+    let df = select(given_df, min(given_df, T(1e25)), t < 1e4);
     let per_df = ratio_T(t, df);
     let log_odds = pair_sum_T(per_df.logarithm, per_df.log_numerator);
     // The odds t^2 / df or their reciprocal, whichever cannot overflow.
@@ -148,7 +153,8 @@ fn binomial_density_T(x: T, size: T, p: T, logs: bool) -> T {
     let n = round_T(size);
     let k = round_T(x);
     if !is_count_T(x) | is_infinite_T(x) | (k > n) { return no_density_T(logs); }
-    if (p == 0.0) | (p == 1.0) | (n == 0.0) { return certainly_T(k == select(n, T(0), p == 0.0), logs); }
+    if p == 0.0 { return certainly_T(k == 0.0, logs); }
+    if (p == 1.0) | (n == 0.0) { return certainly_T(k == n, logs); }
     if is_infinite_T(n) { return no_density_T(logs); }
 
     // It is a beta density with shapes k + 1 and n - k + 1, over n + 1.
@@ -171,7 +177,8 @@ fn binomial_cdf_T(x: T, size: T, p: T, lower: bool, logs: bool) -> T {
     let n = round_T(size);
     let k = count_below_T(x);
     if x < 0.0 { return certainly_T(!lower, logs); }
-    if (k >= n) | (p == 0.0) | (p == 1.0) { return certainly_T(((k >= n) | (p == 0.0)) == lower, logs); }
+    if (k >= n) | (p == 0.0) { return certainly_T(lower, logs); }
+    if p == 1.0 { return certainly_T(!lower, logs); }
     let point = beta_point_T(exact_sum_T(k, 1.0), exact_sum_T(n, neg_T(k)), p);
     return probability_T(beta_tail_T(point), !lower, logs);
 }

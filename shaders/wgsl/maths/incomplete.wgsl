@@ -37,8 +37,9 @@ fn beta_point_T(a: Pair_T, b: Pair_T, x: T) -> BetaPoint_T {
     // From the nearer end, whose distance is exact.
     let is_high = x > 0.5;
     let mean = pair_product_T(pair_sum_T(a, b), pair_T(select(x, y.high, is_high)));
-    let gap = pair_difference_T(pair_select_T(a, b, is_high), mean);
-    return BetaPoint_T(a, b, x, y.high, logs[0], logs[1], pair_select_T(gap, pair_neg_T(gap), is_high));
+    let near_gap = pair_difference_T(pair_select_T(a, b, is_high), mean);
+    let gap = pair_select_T(near_gap, pair_neg_T(near_gap), is_high);
+    return BetaPoint_T(a, b, x, y.high, logs[0], logs[1], gap);
 }
 
 // The same point of the distribution of 1 - x.
@@ -65,6 +66,8 @@ struct Side_T { a: T, b_x: T, x: T, y: T, gap: T, curvature: T, least_shape: T }
 
 // From here on, the integrand is near enough to a Gaussian or an exponential for a fixed rule.
 const LARGE_SHAPE_T: T = 20.0;
+// Beside a shape that is not large, this one is as good as infinite, and is safe to divide by.
+const LIMIT_SHAPE_T: T = 1e30;
 
 // How far the log of the integrand has fallen, at a distance v down the logit of x.
 fn fall_T(side: Side_T, v: T) -> T {
@@ -77,9 +80,9 @@ fn fall_T(side: Side_T, v: T) -> T {
     return v * fma(side.curvature * v, bend * growth, side.gap);
 }
 
-// Gauss-Legendre quadrature, as far as the integrand matters. The first rounds find how far that is.
+// Gauss-Legendre quadrature, as far as the integrand matters. The first rounds find how far.
 fn quadrature_T(side: Side_T) -> T {
-    let depth = select(T(17), T(37), FRACTION_BITS_T > 23u);
+    let depth = select(T(17), T(37), IS_DOUBLE_T);
     // So steep a tail is far below the least float, and this is lost in the rounding of its log.
     if side.gap > 1e30 { return 1e-30; }
     var reach = depth / fma(sqrt(0.5 * depth), sqrt(side.curvature), side.gap);
@@ -98,7 +101,7 @@ fn quadrature_T(side: Side_T) -> T {
 // The reciprocal of the integral: DiDonato and Morris's continued fraction, summed by Steed's
 // method. The first term's factor, a / (a + 1), is kept out in case it is tiny.
 fn continued_fraction_T(side: Side_T) -> T {
-    let a = side.a;
+    let a = min(side.a, LIMIT_SHAPE_T);
     var sum = side.gap + 1.0;
     var step = T(-1);
     var last = T(0);
@@ -135,7 +138,7 @@ fn log_near_one_T(side: Side_T, log_power: T) -> T {
 
 // lgamma(a + b) - lgamma(b) - a log(b + 2), for a < 1, with an error in proportion to a.
 fn rising_excess_T(a: T, b: T) -> T {
-    let c = min(b + 2.0, T(1e30));
+    let c = min(b + 2.0, LIMIT_SHAPE_T);
     let before = 1.0 / c;
     let after = 1.0 / (c + a);
     // Horner's rule also gives the divided difference of Stirling's series.
@@ -169,7 +172,9 @@ fn gamma_tail_T(a: Pair_T, z: Pair_T, log_z: Pair_T) -> Tail_T {
     let is_lower = gap.high > -1.0;
     var side = Side_T(a.high, z.high, 0.0, 1.0, gap.high, z.high, a.high);
     // The upper tail is the limit as the other shape grows.
-    if !is_lower { side = Side_T(1e30, a.high, 1.0, 0.0, neg_T(gap.high), z.high, a.high); }
+    if !is_lower {
+        side = Side_T(LIMIT_SHAPE_T, a.high, 1.0, 0.0, neg_T(gap.high), z.high, a.high);
+    }
     return side_tail_T(side, gamma_kernel_T(a, gap, log_z), a.high * log_z.high, is_lower);
 }
 

@@ -94,8 +94,9 @@ fn log_normal_cdf_T(x: T, meanlog: T, sdlog: T, lower: bool, logs: bool) -> T {
     if (sdlog == 0.0) | is_infinite_T(meanlog) {
         return certainly_T((log_x.high >= meanlog) == lower, logs);
     }
-    let z = log_standardised_T(log_x, meanlog, sdlog);
-    return probability_T(normal_tail_T(pair_select_T(z, pair_T(0.0), is_infinite_T(sdlog))), lower, logs);
+    var z = pair_T(0.0);
+    if is_finite_T(sdlog) { z = log_standardised_T(log_x, meanlog, sdlog); }
+    return probability_T(normal_tail_T(z), lower, logs);
 }
 
 // The exponential magnifies the error of a large z, so a Newton step gives z a low part.

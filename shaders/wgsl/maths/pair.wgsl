@@ -83,7 +83,7 @@ fn pair_quotient_T(a: Pair_T, b: Pair_T) -> Pair_T {
 
 // Correctly rounded, which a GPU's f32 division is not.
 fn quotient_T(a: T, b: T) -> T {
-    if FRACTION_BITS_T > 23u { return div_T(a, b); }
+    if IS_DOUBLE_T { return div_T(a, b); }
     let quotient = value_T(pair_quotient_T(pair_T(a), pair_T(b)));
     return select(div_T(a, b), quotient, is_ordinary_T(b) & is_ordinary_T(quotient));
 }

@@ -16,7 +16,7 @@ fn cbrt_T(x: T) -> T {
     let cube = parts.significand * power_of_two_T(parts.exponent - 3 * third);
     // Within 4% from 1 to 8. Each step doubles the correct digits.
     var root = fma(fma(cube, -0.0125, 0.25), cube, 0.79);
-    for (var n = 0; n < select(2, 3, FRACTION_BITS_T > 23u); n++) {
+    for (var n = 0; n < select(2, 3, IS_DOUBLE_T); n++) {
         root = fma(cube / (root * root) - root, 1.0 / 3.0, root);
     }
     let square = exact_product_T(root, root);

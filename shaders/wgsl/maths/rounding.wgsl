@@ -68,12 +68,12 @@ fn round_digits_T(x: T, digits: T) -> T {
     if count == 0 { return round_T(x); }
     // In millionths, (exponent + 1/2) log10(2) digits come before the point. An f32 holds more
     // than the six that always survive.
-    let held = select(9, DECIMAL_DIGITS_T, FRACTION_BITS_T > 23u);
+    let held = select(9, DECIMAL_DIGITS_T, IS_DOUBLE_T);
     if (2 * parts_T(x).exponent + 1) * 150515 > (held - count) * 1000000 { return x; }
 
     var scale = decimal_T(count);
     // R's doubles multiply by a rounded reciprocal, so that 123456789 goes to 123499999.99999999.
-    if scale.inverted & (FRACTION_BITS_T > 23u) { scale = Decimal_T(1.0 / scale.first, 1.0, false); }
+    if scale.inverted & IS_DOUBLE_T { scale = Decimal_T(1.0 / scale.first, 1.0, false); }
     let size = abs_T(x);
     let units = shifted_T(size, scale, false);
     if !is_within_T(units, 2.0 / EPSILON_T) { return x; }
@@ -82,14 +82,15 @@ fn round_digits_T(x: T, digits: T) -> T {
     for (var n = 0; n < 2; n++) { neighbours[n] = shifted_T(neighbours[n], scale, true); }
     let down = size - neighbours[0];
     let up = neighbours[1] - size;
-    return with_sign_T(select(neighbours[1], neighbours[0], (down < up) | ((down == up) & is_even)), x);
+    let goes_down = (down < up) | ((down == up) & is_even);
+    return with_sign_T(select(neighbours[1], neighbours[0], goes_down), x);
 }
 
 //@ op cost 80
 fn signif_T(x: T, digits: T) -> T {
     if !are_ordered_T(x, digits) { return first_nan_T(x, digits); }
     let count = max(digit_count_T(digits), 1);
-    if !is_ordinary_T(x) | (count > select(8, 22, FRACTION_BITS_T > 23u)) { return x; }
+    if !is_ordinary_T(x) | (count > select(8, 22, IS_DOUBLE_T)) { return x; }
     let scale = decimal_T(count - 1 - i32(floor(log10_T(abs_T(x)))));
     let units = shifted_T(x, scale, false);
     var whole = round_T(units);

@@ -4,13 +4,13 @@
 
 // The first word holds the leading bits, so f32 and f64 draws agree as far as f32 goes.
 fn random_bits_T(words: RandomWords) -> Bits_T {
-    if FRACTION_BITS_T == 23u { return Bits_T(words.first); }
+    if !IS_DOUBLE_T { return Bits_T(words.first); }
     return ((Bits_T(words.first) << 16u) << 16u) | Bits_T(words.second);
 }
 
 // The middle of one of 2^digits equal cells of (0, 1). Nothing here is rounded.
 fn unit_cell_T(words: RandomWords, digits: u32) -> T {
-    let fraction = random_bits_T(words) >> select(9u, 12u, FRACTION_BITS_T > 23u);
+    let fraction = random_bits_T(words) >> select(9u, 12u, IS_DOUBLE_T);
     let unused = FRACTION_BITS_T - digits;
     let from_one = bitcast<T>(bits_T(1.0) | ((fraction >> unused) << unused));
     return (from_one - 1.0) + power_of_two_T(-1 - i32(digits));
@@ -18,35 +18,39 @@ fn unit_cell_T(words: RandomWords, digits: u32) -> T {
 
 fn unit_T(words: RandomWords) -> T { return unit_cell_T(words, FRACTION_BITS_T); }
 
-// In (0, 1], and as fine as 2^-65 near 0, so that tails are long in f32 too.
+// In (0, 1], and as fine as 2^-63 near 0, so that tails are long in f32 too. It leaves out the
+// lowest bit, which is a coin to toss.
 fn fine_unit_T(words: RandomWords) -> T {
-    return fma(T(words.first), 1.0 / 4294967296.0, fma(T(words.second), 5.421010862427522e-20, 2.710505431213761e-20));
+    return fma(T(words.second | 1u), 0x1p-64, T(words.first) * 0x1p-32);
 }
 
-// The inverse of the CDF. The lowest bit gives the sign, and the others the two-sided tail.
+// The inverse of the CDF. The coin gives the sign, and the other bits the two-sided tail.
 fn standard_normal_T(words: RandomWords) -> T {
-    let tail = fine_unit_T(RandomWords(words.first, words.second | 1u));
+    let tail = fine_unit_T(words);
     let ratio = erfinv_ratio_T(neg_T(quick_log_T(tail * (2.0 - tail))));
     let size = fma(tail, -1.4142135623730951, 1.4142135623730951) * ratio;
-    return negated_if_T((words.second & 1u) != 0u, size);
+    return negated_if_T(is_heads(words), size);
 }
 
-// Never 0. The lowest bit chooses a tail, so that small draws are as fine as large ones.
+// Never 0. The coin chooses a tail, so that small draws are as fine as large ones.
 fn standard_exponential_T(words: RandomWords) -> T {
-    let tail = 0.5 * fine_unit_T(RandomWords(words.first, words.second | 1u));
-    let is_small = (words.second & 1u) != 0u;
+    let tail = 0.5 * fine_unit_T(words);
+    let is_small = is_heads(words);
     return neg_T(log_either_T(negated_if_T(is_small, tail), is_small));
 }
 
 // `digits` is less than T's own for draws that will be rounded to a narrower float.
 //@ op cost 28
-fn random_uniform_T(key0: u32, key1: u32, position: u32, draw: u32, low: T, high: T, digits: u32) -> T {
+fn random_uniform_T(
+    key0: u32, key1: u32, position: u32, draw: u32, low: T, high: T, digits: u32,
+) -> T {
     let u = unit_cell_T(threefry(key0, key1, position, draw), min(digits, FRACTION_BITS_T));
     let is_valid = is_finite_T(low) & is_finite_T(high) & (low <= high);
     // A width that overflows is taken in halves.
-    let scale = select(T(0.5), T(1), is_finite_T(high - low));
-    let result = (scale * low + (scale * high - scale * low) * u) * select(T(2), T(1), scale == 1.0);
-    return select(nan_T(), result, is_valid);
+    let overflows = !is_finite_T(high - low);
+    let scale = select(T(1), T(0.5), overflows);
+    let result = scale * low + (scale * high - scale * low) * u;
+    return select(nan_T(), select(result, result + result, overflows), is_valid);
 }
 
 fn is_location_and_scale_T(location: T, scale: T) -> bool {
@@ -67,8 +71,8 @@ fn random_log_normal_T(key0: u32, key1: u32, position: u32, draw: u32, meanlog: 
 //@ op cost 52
 fn random_logistic_T(key0: u32, key1: u32, position: u32, draw: u32, location: T, scale: T) -> T {
     let words = threefry(key0, key1, position, draw);
-    let tail = 0.5 * fine_unit_T(RandomWords(words.first, words.second | 1u));
-    let z = negated_if_T((words.second & 1u) != 0u, logit_T(tail, false));
+    let tail = 0.5 * fine_unit_T(words);
+    let z = negated_if_T(is_heads(words), logit_T(tail, false));
     return select(nan_T(), location + scale * z, is_location_and_scale_T(location, scale));
 }
 
@@ -128,7 +132,8 @@ fn searched_count_T(key: RandomWords, counts: Counts_T) -> T {
             if rest <= chance { return k; }
             if k >= counts.size { break; }
             rest = rest - chance;
-            chance = chance * (fma(neg_T(k), counts.p, counts.mean) / ((k + 1.0) * (1.0 - counts.p)));
+            let growth = fma(neg_T(k), counts.p, counts.mean) / ((k + 1.0) * (1.0 - counts.p));
+            chance = chance * growth;
         }
     }
     return 0.0;

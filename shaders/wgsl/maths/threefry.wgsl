@@ -35,7 +35,9 @@ fn substream(key: RandomWords, attempt: u32, purpose: u32) -> RandomWords {
     return threefry(key.first, key.second, attempt, purpose);
 }
 
-// A sampler gives up after so many rejections, which has a chance below 2^-64.
+fn is_heads(words: RandomWords) -> bool { return (words.second & 1u) != 0u; }
+
+// A sampler gives up after so many rejections, which has a chance of at most 2^-64.
 const MOST_ATTEMPTS = 64u;
 
 //@ op cost 24
@@ -45,7 +47,9 @@ fn random_word(key0: u32, key1: u32, position: u32, draw: u32, second: bool) -> 
 }
 
 // All ones from the highest bit of x down.
-fn ones_up_to(x: u32) -> u32 { return select(0xffffffffu >> (countLeadingZeros(x) & 31u), 0u, x == 0u); }
+fn ones_up_to(x: u32) -> u32 {
+    return select(0xffffffffu >> (countLeadingZeros(x) & 31u), 0u, x == 0u);
+}
 
 // The low or the high word of a number from 0 to the 64-bit limit, each as likely as any other.
 //@ op cost 64
@@ -54,12 +58,13 @@ fn random_up_to(
 ) -> u32 {
     let key = threefry(key0, key1, position, draw);
     let low_mask = select(ones_up_to(limit_low), 0xffffffffu, limit_high != 0u);
+    var words = key;
     for (var attempt = 0u; attempt < MOST_ATTEMPTS; attempt++) {
-        let words = substream(key, attempt, 0u);
         let x = RandomWords(words.first & low_mask, words.second & ones_up_to(limit_high));
         if (x.second < limit_high) | ((x.second == limit_high) & (x.first <= limit_low)) {
             return select(x.first, x.second, high);
         }
+        words = substream(key, attempt, 0u);
     }
     return 0u;
 }

@@ -28,7 +28,7 @@ fn two_over_pi_byte_T(position: u32) -> u32 {
 // Payne and Hanek's reduction. Only a window of 2 / pi matters: earlier bits give whole turns. A
 // significand times one byte of it just fits an integer of the float's width.
 fn large_angle_T(x: T) -> Angle_T {
-    let width = select(32u, 64u, FRACTION_BITS_T > 23u);
+    let width = select(32u, 64u, IS_DOUBLE_T);
     let unit = Bits_T(1) << FRACTION_BITS_T;
     let significand = (bits_T(x) & (unit - Bits_T(1))) | unit;
     let start = u32(i32(u32(bits_T(x) >> FRACTION_BITS_T)) - BIAS_T + 62) - FRACTION_BITS_T;
@@ -78,7 +78,8 @@ fn sine_T(quarters: u32, r: Pair_T) -> Pair_T {
     let z = r.high * r.high;
     let head = ordered_sum_T(1.0, -0.5 * z);
     let sine = Pair_T(r.high, fma(r.high * z, sin_series_T(z), r.low * head.high));
-    let cosine = Pair_T(head.high, fma(z * z, cos_series_T(z), fma(neg_T(r.high), r.low, head.low)));
+    let lost = fma(neg_T(r.high), r.low, head.low);
+    let cosine = Pair_T(head.high, fma(z * z, cos_series_T(z), lost));
     let size = pair_select_T(sine, cosine, (quarters & 1u) != 0u);
     return pair_select_T(size, pair_neg_T(size), (quarters & 2u) != 0u);
 }
