@@ -187,7 +187,7 @@ def distributions(form: Format) -> dict[str, Distribution]:
         "unif": Distribution(
             interval,
             lambda x, a, b: -mp.log(b - a),
-            lambda x, a, b: (mp.log((x - a) / (b - a)), mp.log((b - x) / (b - a))),
+            lambda x, a, b: tails(mp.log(min(x - a, b - x) / (b - a)), x - a < b - x),
             lambda lower, upper, a, b: (a * exp(upper) + b * exp(lower),
                                         abs(a) * exp(upper) + abs(b) * exp(lower))),
         "exp": Distribution(

@@ -111,7 +111,7 @@ fn uniform_edges(device: Device) -> Outcome {
             assert!(if bits == 0 { 8.9 < z && z < 9.2 } else { z < 1e-6 }, "{dtype}: {z}");
             let waits = Distribution::Exponential { rate: 1.into() };
             let wait = at(random().sample(&waits, &shape, dtype)?);
-            assert!(wait > 0.0 && wait < 45.0, "{dtype}: {wait}");
+            assert!(wait > 0.0 && wait < 66.0 * std::f64::consts::LN_2, "{dtype}: {wait}");
         }
     }
     Ok(())

@@ -86,12 +86,16 @@ fn uniform_quantile_T(p: T, low: T, high: T, lower: bool, logs: bool) -> T {
     if !is_probability_T(p, logs) | (high < low) { return nan_T(); }
     if is_infinite_T(low) | is_infinite_T(high) { return nan_T(); }
     if high == low { return low; }
-    let split = split_T(p, logs);
+    // A share that would underflow is applied twice, as its square root.
+    let in_two = logs & (p < -64.0);
+    let split = split_T(select(p, 0.5 * p, in_two), logs);
     let below = select(split.other, split.given, lower);
     let above = select(split.given, split.other, lower);
     // From the nearer end, which may be 0.
     let from_top = above < below;
-    return select(low, high, from_top) + select(below, neg_T(above), from_top) * (high - low);
+    let share = select(below, above, from_top);
+    let distance = (share * (high - low)) * select(T(1), share, in_two);
+    return select(low, high, from_top) + negated_if_T(from_top, distance);
 }
 
 //@ op cost 40

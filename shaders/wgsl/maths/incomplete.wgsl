@@ -36,7 +36,11 @@ fn beta_point_T(a: Pair_T, b: Pair_T, x: T) -> BetaPoint_T {
     for (var n = 0; n < 2; n++) { logs[n] = log_of_pair_T(logs[n]); }
     // From the nearer end, whose distance is exact.
     let is_high = x > 0.5;
-    let mean = pair_product_T(pair_sum_T(a, b), pair_T(select(x, y.high, is_high)));
+    let total = pair_sum_T(a, b);
+    // A tiny factor would leave the product without its low part.
+    let shift = select(T(1), T(0x1p-64), x < 1e-20);
+    let share = select(x * select(T(1), T(0x1p64), x < 1e-20), y.high, is_high);
+    let mean = pair_product_T(Pair_T(total.high * shift, total.low * shift), pair_T(share));
     let near_gap = pair_difference_T(pair_select_T(a, b, is_high), mean);
     let gap = pair_select_T(near_gap, pair_neg_T(near_gap), is_high);
     return BetaPoint_T(a, b, x, y.high, logs[0], logs[1], gap);
