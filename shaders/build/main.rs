@@ -9,7 +9,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use std::path::PathBuf;
 
 /// What a kernel declares for the library.
-const PRELUDE: &str = "enable wgpu_f64; struct Params { zero: u32 } var<private> params: Params;\n";
+const PRELUDE: &str = "enable wgpu_f64; var<private> opaque_zero: u32;\n";
 
 fn main() {
     println!("cargo::rerun-if-changed=wgsl");

@@ -198,8 +198,8 @@ impl Body<'_, '_> {
         match expressions[id] {
             Expression::FunctionArgument(n) => format!("a{n}"),
             Expression::LocalVariable(local) => format!("v{}", local.index()),
-            // The only global is `params`, whose only member is `zero`.
-            Expression::GlobalVariable(_) => "(0u32,)".to_owned(),
+            // The only global is `opaque_zero`.
+            Expression::GlobalVariable(_) => "0u32".to_owned(),
             Expression::Load { pointer } => self.operand(pointer),
             Expression::Access { base, index } => {
                 format!("{}[{} as usize]", self.operand(base), self.operand(index))

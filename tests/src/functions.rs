@@ -9,7 +9,7 @@ use anygpu::{Array, DType, Device, Distribution, ErrorKind, Tail};
 use fastrand::Rng;
 use std::f64::consts::FRAC_PI_2;
 
-cases! { shared: exact_values, saturation, one_value, missing_values, other_dtypes, long_functions }
+cases! { shared: exact_values, saturation, one_value, literal_parameters, missing_values, other_dtypes, long_functions }
 
 const INFINITY: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
@@ -91,6 +91,27 @@ fn one_value(device: Device) -> Outcome {
         assert_same("fused", &fused()?, &expected);
         let greatest = expected.values.iter().copied().fold(-INFINITY, f64::max);
         assert_eq!(Host::read(&fused()?.max(..)?).values, [greatest]);
+    }
+    Ok(())
+}
+
+/// A driver may compile a shader afresh for the values of its scalars, and must not undo its fences.
+fn literal_parameters(device: Device) -> Outcome {
+    let x = Host::from_fn(&[500], DType::F32, |i| 0.1 * i[0] as f64).on(device);
+    let cases: [(&str, &[f64]); 4] = [
+        ("dnorm", &[20.0, 3.0]),
+        ("dgamma", &[0.5, 3.0]),
+        ("pgamma", &[25.0, 0.7]),
+        ("dt", &[3.0]),
+    ];
+    for (name, parameters) in cases {
+        let with = |make: &dyn Fn(f64) -> Array| {
+            let parameters = parameters.iter().map(|&value| make(value));
+            evaluate(name, &[], &[x.clone()].into_iter().chain(parameters).collect::<Vec<_>>())
+        };
+        let stored = with(&|value| Host::vector(&[value; 500], DType::F32).on(device))?;
+        let literal = with(&|value| Array::full(&[], value, DType::F32, device).unwrap())?;
+        assert_same(name, &literal, &Host::read(&stored));
     }
     Ok(())
 }

@@ -7,14 +7,14 @@ fn magnitude_T(x: T) -> Bits_T { return bits_T(x) & ~SIGN_T; }
 
 // The compiler cannot see that this returns x, so it has to round x and can merge it with no
 // later op. A value then has the same bits in every kernel that computes it.
-fn rounded_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ Bits_T(params.zero)); }
+fn rounded_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ Bits_T(opaque_zero)); }
 
 // Also returns x, and so keeps x - x and x / x from being folded, which is wrong for NaN and Inf.
-fn disguised_T(x: T) -> T { return bitcast<T>(bits_T(x) | Bits_T(params.zero)); }
+fn disguised_T(x: T) -> T { return bitcast<T>(bits_T(x) | Bits_T(opaque_zero)); }
 
 // A constant that is not finite is a compile error.
-fn infinity_T() -> T { return bitcast<T>(INFINITY_T | Bits_T(params.zero)); }
-fn nan_T() -> T { return bitcast<T>(INFINITY_T | QUIET_T | Bits_T(params.zero)); }
+fn infinity_T() -> T { return bitcast<T>(INFINITY_T | Bits_T(opaque_zero)); }
+fn nan_T() -> T { return bitcast<T>(INFINITY_T | QUIET_T | Bits_T(opaque_zero)); }
 
 fn is_nan_T(x: T) -> bool { return magnitude_T(x) > INFINITY_T; }
 fn is_finite_T(x: T) -> bool { return magnitude_T(x) < INFINITY_T; }
@@ -22,8 +22,8 @@ fn is_zero_T(x: T) -> bool { return magnitude_T(x) == Bits_T(0); }
 fn has_sign_T(x: T) -> bool { return bits_T(x) >= SIGN_T; }
 fn nan_payload_T(x: T) -> i32 { return select(0, i32(u32(bits_T(x)) & 0x3fffffu), is_nan_T(x)); }
 
-fn neg_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ (SIGN_T | Bits_T(params.zero))); }
-fn abs_T(x: T) -> T { return bitcast<T>(bits_T(x) & ~(SIGN_T | Bits_T(params.zero))); }
+fn neg_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ (SIGN_T | Bits_T(opaque_zero))); }
+fn abs_T(x: T) -> T { return bitcast<T>(bits_T(x) & ~(SIGN_T | Bits_T(opaque_zero))); }
 fn floor_T(x: T) -> T { return rounded_T(floor(x)); }
 fn sqrt_T(x: T) -> T { return rounded_T(sqrt(x)); }
 fn add_T(a: T, b: T) -> T { return rounded_T(a + b); }
