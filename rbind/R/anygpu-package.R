@@ -4,13 +4,10 @@
 #' recorded, not run. When a value is needed they are fused into a few kernels.
 #'
 #' @section On the device:
-#' * Operators: `+ - * / ^ %% %/%`, comparisons, `& | !`.
-#' * `abs`, `sqrt`, `exp`, `log`, `floor`, `ceiling`, `ifelse`, `is.na`, `is.nan`, `is.finite`,
-#'   `is.infinite`.
-#' * `as.double`, `as.integer`, `as.logical`, `as.vector`.
-#' * `sum`, `mean`, `min`, `max`, `range`, `any`, `all`, `anyNA`, `rowSums`, `colSums`, `rowMeans`,
-#'   `colMeans`, and `apply` with `sum`, `mean`, `min` or `max`.
-#' * `%*%`, `crossprod`, `tcrossprod`, `t`, `aperm`, `drop`, `dim<-`.
+#' * Every operator, and all of the Math, Summary and Complex groups.
+#' * `is.na` and its kin, `as.double` and its kin, `anyNA`, `mean`, `median`, `quantile`, `rowsum`.
+#' * `[`, `c`, `cbind`, `rbind`, `sort`, `rev`, `t`, `aperm`, `drop`, `dim<-`.
+#' * The functions in [masks], and those whose names begin with `gpu_`.
 #'
 #' Any other function downloads the values and runs in base R. [gpu_stats()] counts that as a
 #' fallback.

@@ -4,11 +4,15 @@ label_attributes <- c("names", "dimnames")
 
 # Whether a value can be an operand on a device.
 is_operand <- function(x) {
-  (is.double(x) || is.integer(x) || is.logical(x)) &&
+  (is.double(x) || is.integer(x) || is.logical(x) || is.complex(x)) &&
     (!is.object(x) || identical(oldClass(x), "gpu_array"))
 }
 
 is_nonempty_operand <- function(x) is_operand(x) && length(x) > 0L
+
+is_real <- function(x) is_operand(x) && !is.complex(x)
+
+is_nonempty_real <- function(x) is_real(x) && length(x) > 0L
 
 user_attributes <- function(x) {
   all <- attributes(x)
@@ -18,6 +22,17 @@ user_attributes <- function(x) {
 labels_of <- function(x) {
   all <- attributes(x)
   all[names(all) %in% label_attributes]
+}
+
+unlabelled_attributes <- function(x) {
+  all <- user_attributes(x)
+  all[!names(all) %in% label_attributes]
+}
+
+# For a result as long as `x`.
+shaped_like <- function(result, x, kept_attributes = user_attributes) {
+  if (!identical(dim(result), dim(x))) dim(result) <- dim(x)
+  with_attributes(result, kept_attributes(x))
 }
 
 with_attributes <- function(result, added) {

@@ -1,4 +1,5 @@
 arithmetic_operators <- c("+", "-", "*", "/", "^", "%%", "%/%")
+operators <- c(arithmetic_operators, "==", "!=", "<", "<=", ">", ">=", "&", "|")
 
 utils::globalVariables(".Generic")
 
@@ -11,15 +12,6 @@ Ops.gpu_array <- function(e1, e2) {
     result <- .Call(wrap__bare_binary, .Generic, e1, e2)
     if (is.null(result)) binary(.Generic, e1, e2) else result
   }
-}
-
-#' @export
-Math.gpu_array <- function(x, ...) {
-  if (nargs() > 1L) {
-    return(fall_back_and_return(base_function(.Generic), x, ...))
-  }
-  result <- .Call(wrap__bare_unary, .Generic, x)
-  if (is.null(result)) unary(.Generic, x, user_attributes) else result
 }
 
 #' @export
@@ -54,6 +46,9 @@ binary <- function(op, e1, e2) {
   }
   check_conformable(op, e1, e2)
   result <- checked(.Call(wrap__binary, op, e1, e2))
+  if (is.null(result)) {
+    return(fall_back_and_return(base_function(op), e1, e2))
+  }
   if (length(result) %% min(length(e1), length(e2)) != 0L) {
     warning("longer object length is not a multiple of shorter object length", call. = FALSE)
   }
@@ -92,8 +87,8 @@ ifelse <- function(test, yes, no) {
   if (!is_gpu(test)) {
     return(base::ifelse(test, yes, no))
   }
-  if (!is_nonempty_operand(test) || !is_nonempty_operand(yes) || !is_nonempty_operand(no)) {
-    return(fall_back_and_return(base::ifelse, test, yes, no))
+  result <- if (is_nonempty_operand(test) && is_nonempty_operand(yes) && is_nonempty_operand(no)) {
+    operate("elementwise", "ifelse", list(yes, no, test))
   }
-  with_attributes(checked(.Call(wrap__ifelse, test, yes, no)), user_attributes(test))
+  if (is.null(result)) fall_back_and_return(base::ifelse, test, yes, no) else shaped_like(result, test)
 }

@@ -8,14 +8,6 @@ checked <- function(result) {
   result
 }
 
-check_name <- function(value, argument, optional = FALSE) {
-  is_name <- is.character(value) && length(value) == 1L && !is.na(value) && validEnc(value)
-  if (!is_name && !(optional && is.null(value))) {
-    abort("`", argument, "` must be one string, not ", describe(value))
-  }
-  if (is_name) enc2utf8(value)
-}
-
 describe <- function(x) {
   if (is.null(x)) {
     "NULL"

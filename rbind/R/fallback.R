@@ -20,22 +20,12 @@ fall_back_and_return <- function(.f, ...) {
   with_attributes(checked(.Call(wrap__place_among, result, list(...))), user_attributes(result))
 }
 
-# What a mask calls for plain values. Matrix, for one, has S4 generics under the same names, and if
-# it was attached first then they are what the mask hides.
-unmasked <- function(name, ...) {
-  attached <- if (any(vapply(list(...), isS4, NA))) match("package:anygpu", search()) else NA
-  if (is.na(attached)) base_function(name) else get(name, pos = attached + 1L, mode = "function")
-}
-
-base_function <- function(name) get(name, envir = baseenv())
-
 # A class hides the implicit ones, "matrix" and "numeric", whose methods would then be missed:
 # unique() of a matrix would treat it as a vector. These generics get plain values.
 forwarded_generics <- list(
   base = c(
     "all.equal", "anyDuplicated", "as.Date", "as.POSIXct", "as.POSIXlt",
-    "determinant", "diff", "duplicated", "format", "isSymmetric", "solve", "sort",
-    "summary", "unique"
+    "determinant", "diff", "duplicated", "isSymmetric", "solve", "summary", "unique"
   ),
   graphics = "boxplot",
   grDevices = "as.raster",

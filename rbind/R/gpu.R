@@ -6,10 +6,9 @@
 #' A plain operand follows its partner to its device, and takes its float dtype. Arrays that are on
 #' two devices never mix; move one with `gpu(x, device = )`.
 #'
-#' @param x For `gpu()`, a logical, integer or double vector, matrix or array, a `gpu_array`, or a
-#'   list of these. For the others, anything.
-#' @param dtype `"f64"`, `"f32"`, `"i32"` or `"bool"`. By default, that of `x`: doubles stay
-#'   doubles.
+#' @param x For `gpu()`, a logical or numeric vector, matrix or array, a `gpu_array`, or a list of
+#'   these; with `"i64"` or `"u64"`, also decimal strings. For the others, anything.
+#' @param dtype One of the [dtypes]. By default, that of `x`: doubles stay doubles.
 #' @param device A name from [gpu_set_device()]. By default, where `x` is, or else the default
 #'   device.
 #' @return `gpu()`: a `gpu_array`, or a list of them. `as_r()`: `x` with every `gpu_array` in it,
@@ -27,9 +26,12 @@ gpu <- function(x, dtype = NULL, device = NULL) {
     x[] <- lapply(x, gpu, dtype, device)
     return(x)
   }
+  if (is.character(x) && !is.object(x) && isTRUE(dtype %in% long_dtypes)) {
+    return(from_text(x, dtype, device))
+  }
   if (!is_operand(x)) {
     hint <- if (is.data.frame(x)) "; use as.matrix()" else if (is.object(x)) "; use unclass()"
-    abort("gpu() takes logical, integer and double values, not ", describe(x), hint)
+    abort("gpu() takes logical and numeric values, not ", describe(x), hint)
   }
   with_attributes(checked(.Call(wrap__place, x, dtype, device)), user_attributes(x))
 }
@@ -63,22 +65,19 @@ holds_gpu <- function(x) {
 
 # The values, with any attributes.
 download <- function(x) {
-  if (!is_operand(x)) {
+  if (!checked(.Call(wrap__prepare_download, x))) {
     return(x)
   }
-  # An array that is too large should fail as ours, before R tries to make room for it.
-  if (length(x) > 1e7) checked(.Call(wrap__evaluate, x))
-  values <- checked(.Call(wrap__download, x, vector(typeof(x), length(x))))
-  if (is.null(values)) x else values
+  checked(.Call(wrap__download, x, vector(typeof(x), length(x))))
 }
 
 #' Ask about an array
 #'
 #' None of these computes or downloads anything.
 #'
-#' @param x A `gpu_array`, or plain logical, integer or double values.
-#' @return `shape()`: `dim(x)`, or the length of a vector. `dtype()`: `"f64"`, `"f32"`, `"i32"` or
-#'   `"bool"`. `device()`: `"cpu"` or `"gpu:N"`, or `NA` for plain values.
+#' @param x A `gpu_array`, or plain logical or numeric values.
+#' @return `shape()`: `dim(x)`, or the length of a vector. `dtype()`: one of the [dtypes].
+#'   `device()`: `"cpu"` or `"gpu:N"`, or `NA` for plain values.
 #' @examples
 #' x <- gpu(matrix(0, 2, 3), dtype = "f32")
 #' shape(x)
@@ -92,26 +91,19 @@ shape <- function(x) {
 #' @rdname shape
 #' @export
 dtype <- function(x) {
-  checked(.Call(wrap__dtype_of, check_operand(x, "dtype")))
+  checked(.Call(wrap__dtype_of, check_operand(x)))
 }
 
 #' @rdname shape
 #' @export
 device <- function(x) {
-  check_operand(x, "device")
+  check_operand(x)
   if (is_gpu(x)) checked(.Call(wrap__device_of, x)) else NA_character_
-}
-
-check_operand <- function(x, caller) {
-  if (!is_operand(x)) {
-    abort(caller, "() takes logical, integer and double values, not ", describe(x))
-  }
-  x
 }
 
 #' @export
 print.gpu_array <- function(x, ...) {
-  values <- as_r(x)
+  values <- if (fits_doubles(x)) as_r(x) else noquote(exact_text(x), right = TRUE)
   if (is_operand(x)) {
     extents <- paste(format(shape(x), scientific = FALSE, trim = TRUE), collapse = " x ")
     cat("<gpu_array ", dtype(x), " [", extents, "] on ", device(x), ">\n", sep = "")

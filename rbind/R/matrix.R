@@ -1,18 +1,30 @@
 #' Base R functions that anygpu masks
 #'
 #' These are not generic in every supported version of R. With a `gpu_array` they run on its device.
-#' Plain values go to the base function, whose help describes the arguments.
+#' Plain values go to the function in base or stats, whose help describes the arguments.
 #'
-#' `apply()` runs on the device when `FUN` is `sum`, `mean`, `min` or `max`. `ifelse()` does when
-#' `test` is a `gpu_array`.
+#' * Products: `%*%`, `crossprod`, `tcrossprod`, `outer` with an operator, `diag`, `fft`, `mvfft`.
+#' * Summaries: `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sd`, `var` of a vector, `which.min`,
+#'   `which.max`, and `max.col` with `ties.method` `"first"` or `"last"`.
+#' * `apply` with `sum`, `prod`, `mean`, `min`, `max`, `any`, `all`, `median`, `quantile`, `var`,
+#'   `sd`, `which.min`, `which.max`, or `cumsum` and its kin.
+#' * Order: `order`, `rank`, `which`, `findInterval`, `tabulate`.
+#' * Elementwise: `ifelse` when `test` is a `gpu_array`, `pmin`, `pmax`, `atan2`, `lbeta`,
+#'   `lchoose`, and `bitwAnd` and its kin.
+#' * Distributions: d, p and q of `norm`, `logis`, `unif`, `exp` and `lnorm`; d and p of `gamma`,
+#'   `chisq`, `beta`, `t`, `binom` and `pois`.
 #'
-#' @param x,y,na.rm,dims,X,MARGIN,FUN,simplify,test,yes,no,... As in base R.
+#' With an argument that the device does not take, such as `ncp`, the values are downloaded and base
+#' R gives the answer.
+#'
+#' @param x,y,na.rm,dims,X,Y,MARGIN,FUN,simplify,test,yes,no,... As in base R.
 #' @return What base R returns, as a `gpu_array`.
 #' @examples
 #' x <- gpu(matrix(1:6, 3))
 #' crossprod(x, x %*% c(1, -1))
 #' apply(x, 2, max)
 #' ifelse(x > 2, x, 0L)
+#' pnorm(x, mean = 3, log.p = TRUE)
 #' @name masks
 NULL
 
@@ -61,7 +73,7 @@ multiply <- function(op, x, y) {
   if (is.null(rows)) {
     abort("`", op, "`: non-conformable arguments: ", describe(x), " and ", describe(second))
   }
-  result <- checked(.Call(wrap__multiply, op, x, second, as.double(rows)))
+  result <- operate("linear", op, list(x, second), rows = rows)
   labels <- c(axis_labels(x, outer[1L]), axis_labels(second, outer[2L]))
   if (any(lengths(labels) > 0L)) dimnames(result) <- labels
   result
@@ -93,9 +105,9 @@ t.gpu_array <- function(x) {
   if (!is_operand(x) || length(dim(x)) > 2L) {
     return(fall_back(t, x))
   }
-  others <- user_attributes(x)
+  others <- unlabelled_attributes(x)
   if (!is.matrix(x)) x <- as_column(x)
-  with_attributes(aperm(x), others[!names(others) %in% label_attributes])
+  with_attributes(aperm(x), others)
 }
 
 as_column <- function(x) {
@@ -111,7 +123,7 @@ aperm.gpu_array <- function(a, perm = NULL, resize = TRUE, ...) {
   if (!is_operand(a) || !isTRUE(resize) || !are_axes(axes, a) || length(axes) != length(dim(a))) {
     return(fall_back_and_return(aperm, a, perm, resize, ...))
   }
-  result <- checked(.Call(wrap__permute, a, as.integer(axes)))
+  result <- `dim<-`(operate("structure", "permute", list(a), axes = axes), unname(dim(a)[axes]))
   if (!is.null(dimnames(a))) dimnames(result) <- dimnames(a)[axes]
   result
 }

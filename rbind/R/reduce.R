@@ -1,8 +1,15 @@
 # Reduces over all axes but `margin`. NULL where the answer is left to base R.
+summarise <- function(op, x, margin, na_rm, ...) {
+  if (is_operand(x) && is_flag(na_rm)) {
+    operate("reduce", op, list(x), margin = as.integer(margin), na_rm = na_rm, ...)
+  }
+}
+
+# The same, with the labels of the margin.
 summarise_margin <- function(op, x, margin, na_rm) {
-  result <- checked(.Call(wrap__summarise, op, x, as.integer(margin), na_rm))
+  result <- summarise(op, x, margin, na_rm)
   labels <- dimnames(x)[margin]
-  if (is.null(result) || is.null(labels)) {
+  if (is.null(result) || length(labels) == 0L) {
     result
   } else if (length(margin) == 1L) {
     `names<-`(result, labels[[1L]])
@@ -13,13 +20,13 @@ summarise_margin <- function(op, x, margin, na_rm) {
 
 #' @export
 Summary.gpu_array <- function(..., na.rm = FALSE) {
-  result <- if (...length() == 1L) checked(.Call(wrap__summarise, .Generic, ..1, NULL, na.rm))
+  result <- if (...length() == 1L) summarise(.Generic, ..1, NULL, na.rm)
   if (is.null(result)) fall_back_and_return(base_function(.Generic), ..., na.rm = na.rm) else result
 }
 
 #' @export
 mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
-  result <- if (identical(trim, 0)) checked(.Call(wrap__summarise, "mean", x, NULL, na.rm))
+  result <- if (identical(trim, 0)) summarise("mean", x, NULL, na.rm)
   if (is.null(result)) fall_back_and_return(mean, x, trim = trim, na.rm = na.rm, ...) else result
 }
 
@@ -34,7 +41,7 @@ row_or_column_summary <- function(name, op, keeps_rows) {
     axes <- seq_along(dim(x))
     result <- if (is_operand(x) && length(dims) == 1L && dims %in% axes[-length(axes)]) {
       margin <- axes[(axes <= dims) == keeps_rows]
-      summarise_margin(op, gpu(x, float_dtype(x)), margin, na.rm)
+      summarise_margin(op, as_floating(x), margin, na.rm)
     }
     if (is.null(result)) fall_back_and_return(base_function(name), x, na.rm, dims) else result
   }
@@ -55,27 +62,3 @@ rowMeans <- row_or_column_summary("rowMeans", "mean", keeps_rows = TRUE)
 #' @rdname masks
 #' @export
 colMeans <- row_or_column_summary("colMeans", "mean", keeps_rows = FALSE)
-
-#' @rdname masks
-#' @export
-apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
-  FUN <- match.fun(FUN)
-  if (!is_gpu(X)) {
-    return(base::apply(X, MARGIN, FUN, ..., simplify = simplify))
-  }
-  result <- if (isTRUE(simplify) && are_axes(MARGIN, X)) apply_summary(X, MARGIN, FUN, list(...))
-  if (is.null(result)) fall_back(base::apply, X, MARGIN, FUN, ..., simplify = simplify) else result
-}
-
-# NULL unless `f`, with these further arguments, is a summary that runs on the device.
-apply_summary <- function(x, margin, f, arguments) {
-  op <- Find(function(name) identical(f, base_function(name)), c("sum", "mean", "min", "max"))
-  if (length(arguments) == 0L) arguments <- list(na.rm = FALSE)
-  if (!is.null(op) && identical(names(arguments), "na.rm")) {
-    summarise_margin(op, x, margin, arguments$na.rm)
-  }
-}
-
-are_axes <- function(axes, x) {
-  is.numeric(axes) && length(axes) > 0L && all(axes %in% seq_along(dim(x))) && !anyDuplicated(axes)
-}

@@ -12,13 +12,10 @@ recorded, not run. When a value is needed they are fused into a few kernels.
 \section{On the device}{
 
 \itemize{
-\item Operators: \verb{+ - * / ^ \%\% \%/\%}, comparisons, \verb{& | !}.
-\item \code{abs}, \code{sqrt}, \code{exp}, \code{log}, \code{floor}, \code{ceiling}, \code{ifelse}, \code{is.na}, \code{is.nan}, \code{is.finite},
-\code{is.infinite}.
-\item \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.vector}.
-\item \code{sum}, \code{mean}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{anyNA}, \code{rowSums}, \code{colSums}, \code{rowMeans},
-\code{colMeans}, and \code{apply} with \code{sum}, \code{mean}, \code{min} or \code{max}.
-\item \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{aperm}, \code{drop}, \verb{dim<-}.
+\item Every operator, and all of the Math, Summary and Complex groups.
+\item \code{is.na} and its kin, \code{as.double} and its kin, \code{anyNA}, \code{mean}, \code{median}, \code{quantile}, \code{rowsum}.
+\item \code{[}, \code{c}, \code{cbind}, \code{rbind}, \code{sort}, \code{rev}, \code{t}, \code{aperm}, \code{drop}, \verb{dim<-}.
+\item The functions in \link{masks}, and those whose names begin with \code{gpu_}.
 }
 
 Any other function downloads the values and runs in base R. \code{\link[=gpu_stats]{gpu_stats()}} counts that as a

@@ -13,11 +13,10 @@ as_r(x)
 is_gpu(x)
 }
 \arguments{
-\item{x}{For \code{gpu()}, a logical, integer or double vector, matrix or array, a \code{gpu_array}, or a
-list of these. For the others, anything.}
+\item{x}{For \code{gpu()}, a logical or numeric vector, matrix or array, a \code{gpu_array}, or a list of
+these; with \code{"i64"} or \code{"u64"}, also decimal strings. For the others, anything.}
 
-\item{dtype}{\code{"f64"}, \code{"f32"}, \code{"i32"} or \code{"bool"}. By default, that of \code{x}: doubles stay
-doubles.}
+\item{dtype}{One of the \link{dtypes}. By default, that of \code{x}: doubles stay doubles.}
 
 \item{device}{A name from \code{\link[=gpu_set_device]{gpu_set_device()}}. By default, where \code{x} is, or else the default
 device.}

@@ -7,16 +7,16 @@
 gpu_cast(x, dtype)
 }
 \arguments{
-\item{x}{A \code{gpu_array}, or plain logical, integer or double values.}
+\item{x}{A \code{gpu_array}, or plain logical or numeric values.}
 
-\item{dtype}{\code{"f64"}, \code{"f32"}, \code{"i32"} or \code{"bool"}.}
+\item{dtype}{One of the \link{dtypes}.}
 }
 \value{
 A \code{gpu_array}.
 }
 \description{
 The conversion runs on the device, and fuses. It follows \code{as.logical()}, \code{as.integer()} and
-\code{as.double()}, but keeps attributes.
+\code{as.double()}, but keeps attributes. See \link{dtypes} for values that do not fit.
 }
 \examples{
 gpu_cast(gpu(c(a = 1.9, b = NA)), "i32")

@@ -13,11 +13,11 @@ dtype(x)
 device(x)
 }
 \arguments{
-\item{x}{A \code{gpu_array}, or plain logical, integer or double values.}
+\item{x}{A \code{gpu_array}, or plain logical or numeric values.}
 }
 \value{
-\code{shape()}: \code{dim(x)}, or the length of a vector. \code{dtype()}: \code{"f64"}, \code{"f32"}, \code{"i32"} or
-\code{"bool"}. \code{device()}: \code{"cpu"} or \code{"gpu:N"}, or \code{NA} for plain values.
+\code{shape()}: \code{dim(x)}, or the length of a vector. \code{dtype()}: one of the \link{dtypes}.
+\code{device()}: \code{"cpu"} or \code{"gpu:N"}, or \code{NA} for plain values.
 }
 \description{
 None of these computes or downloads anything.

@@ -19,20 +19,24 @@ void anygpu_handle_free(Handle *handle);
 R_xlen_t anygpu_handle_length(const Handle *handle);
 Handle *anygpu_handle_clone(const Handle *handle);
 int anygpu_handle_is_exposed(const Handle *handle);
-const char *anygpu_handle_compute(const Handle *handle);
+int anygpu_handle_is_long_integer(const Handle *handle);
+const char *anygpu_handle_prepare_read(const Handle *handle);
 const char *anygpu_handle_read(const Handle *handle, void *values);
 void anygpu_handle_expose(Handle *handle, const void *values);
 void R_init_anygpu_extendr(DllInfo *dll);
 
-#define LONG_VECTOR 10000000
-
-static R_altrep_class_t logical_class, integer_class, real_class;
-static SEXP class_name, single_name, dtype_symbol;
+static R_altrep_class_t logical_class, integer_class, real_class, complex_class;
+static SEXP class_name, dtype_symbol;
 
 static Handle *handle_in(SEXP x) { return R_ExternalPtrAddr(R_altrep_data1(x)); }
 
 static R_altrep_class_t class_for(SEXPTYPE type) {
-    return type == REALSXP ? real_class : type == INTSXP ? integer_class : logical_class;
+    switch (type) {
+    case CPLXSXP: return complex_class;
+    case REALSXP: return real_class;
+    case INTSXP: return integer_class;
+    default: return logical_class;
+    }
 }
 
 static void finalize(SEXP pointer) {
@@ -49,22 +53,31 @@ static SEXP new_vector(Handle *handle, SEXPTYPE type) {
 }
 
 static void *values_of(SEXP plain) {
-    return TYPEOF(plain) == REALSXP ? (void *)REAL(plain) : (void *)INTEGER(plain);
+    switch (TYPEOF(plain)) {
+    case CPLXSXP: return COMPLEX(plain);
+    case REALSXP: return REAL(plain);
+    default: return INTEGER(plain);
+    }
+}
+
+/* Calls a function of the package. */
+static SEXP call_r(const char *name, SEXP argument) {
+    PROTECT(argument);
+    SEXP call = PROTECT(Rf_lang2(Rf_install(name), argument));
+    SEXP result = Rf_eval(call, R_FindNamespace(PROTECT(Rf_mkString("anygpu"))));
+    UNPROTECT(3);
+    return result;
 }
 
 static void raise_if(const char *message) {
-    if (!message) return;
-    SEXP text = PROTECT(Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8)));
-    SEXP call = PROTECT(Rf_lang2(Rf_install("abort"), text));
-    Rf_eval(call, R_FindNamespace(PROTECT(Rf_mkString("anygpu"))));
+    if (message) call_r("abort", Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8)));
 }
 
 static R_xlen_t vector_length(SEXP x) { return anygpu_handle_length(handle_in(x)); }
 
 static void *vector_dataptr(SEXP x, Rboolean writeable) {
     if (R_altrep_data2(x) == R_NilValue) {
-        /* An array that is too large should fail as ours, before R tries to make room for it. */
-        if (vector_length(x) > LONG_VECTOR) raise_if(anygpu_handle_compute(handle_in(x)));
+        raise_if(anygpu_handle_prepare_read(handle_in(x)));
         SEXP host = PROTECT(Rf_allocVector(TYPEOF(x), vector_length(x)));
         raise_if(anygpu_handle_read(handle_in(x), values_of(host)));
         R_set_altrep_data2(x, host);
@@ -77,6 +90,9 @@ static void *vector_dataptr(SEXP x, Rboolean writeable) {
 
 static double real_element(SEXP x, R_xlen_t i) { return ((double *)vector_dataptr(x, FALSE))[i]; }
 static int integer_element(SEXP x, R_xlen_t i) { return ((int *)vector_dataptr(x, FALSE))[i]; }
+static Rcomplex complex_element(SEXP x, R_xlen_t i) {
+    return ((Rcomplex *)vector_dataptr(x, FALSE))[i];
+}
 
 /* While handle_behind() is asking, the answer is the handle and not the values. */
 static Rboolean probing = FALSE;
@@ -96,6 +112,16 @@ static SEXP vector_duplicate(SEXP x, Rboolean deep) {
     return copy;
 }
 
+/* With no state, saveRDS() writes plain values that open anywhere. Only 64-bit integers may need
+ * one, and not if they have been downloaded. */
+static SEXP vector_serialized_state(SEXP x) {
+    if (!anygpu_handle_is_long_integer(handle_in(x)) || R_altrep_data2(x) != R_NilValue) return NULL;
+    SEXP state = call_r("exact_state", vector_duplicate(x, FALSE));
+    return state == R_NilValue ? NULL : state;
+}
+
+static SEXP vector_unserialize(SEXP class, SEXP state) { return call_r("from_exact_state", state); }
+
 /* The handle behind x, or NULL. To set an attribute R may put a long vector inside a wrapper of
  * its own, which no API names. Whatever passes our data pointer on unchanged is such a wrapper. */
 static Handle *handle_behind(SEXP x) {
@@ -110,9 +136,7 @@ static Handle *handle_behind(SEXP x) {
     return NULL;
 }
 
-static Rboolean is_string(SEXP x, SEXP string) {
-    return TYPEOF(x) == STRSXP && XLENGTH(x) == 1 && STRING_ELT(x, 0) == STRING_ELT(string, 0);
-}
+static Rboolean is_one_string(SEXP x) { return TYPEOF(x) == STRSXP && XLENGTH(x) == 1; }
 
 static R_xlen_t attribute_count(SEXP x) {
 #if R_VERSION >= R_Version(4, 6, 0)
@@ -126,30 +150,34 @@ static R_xlen_t attribute_count(SEXP x) {
 typedef struct {
     Handle *handle;
     const int *dim;
+    const char *claimed_dtype;
     R_xlen_t length;
-    int rank, type, has_class, has_other_class, claims_singles, has_other_attributes;
+    int rank, type, has_class, has_other_class, has_other_attributes;
 } Description;
 
 /* One call that allocates nothing: asking piece by piece through extendr costs more than an op. */
 Description anygpu_describe(SEXP x) {
     SEXP dim = Rf_getAttrib(x, R_DimSymbol), class = Rf_getAttrib(x, R_ClassSymbol);
+    SEXP dtype = Rf_getAttrib(x, dtype_symbol);
     Description about = {
         .handle = handle_behind(x),
         .dim = dim == R_NilValue ? NULL : INTEGER(dim),
+        .claimed_dtype = is_one_string(dtype) ? CHAR(STRING_ELT(dtype, 0)) : NULL,
         .length = Rf_xlength(x),
         .rank = Rf_length(dim),
         .type = TYPEOF(x),
-        .has_class = is_string(class, class_name),
-        .claims_singles = is_string(Rf_getAttrib(x, dtype_symbol), single_name),
+        .has_class = is_one_string(class) && STRING_ELT(class, 0) == STRING_ELT(class_name, 0),
     };
     about.has_other_class = class != R_NilValue && !about.has_class;
     about.has_other_attributes =
-        attribute_count(x) > (about.rank > 0) + about.has_class + about.claims_singles;
+        attribute_count(x) > (about.rank > 0) + about.has_class + (about.claimed_dtype != NULL);
     return about;
 }
 
-/* A gpu_array that owns the handle. Rank 0 stands for a vector without dim. */
-SEXP anygpu_wrap(Handle *handle, int type, const int *dim, int rank, int single) {
+/* A gpu_array that owns the handle. Rank 0 stands for a vector without dim, and an empty
+ * dtype for that of a plain vector. */
+SEXP anygpu_wrap(Handle *handle, int type, const int *dim, int rank, const char *dtype,
+                 int dtype_length) {
     SEXP x = PROTECT(new_vector(handle, type));
     if (rank > 0) {
         SEXP extents = PROTECT(Rf_allocVector(INTSXP, rank));
@@ -157,7 +185,10 @@ SEXP anygpu_wrap(Handle *handle, int type, const int *dim, int rank, int single)
         Rf_setAttrib(x, R_DimSymbol, extents);
         UNPROTECT(1);
     }
-    if (single) Rf_setAttrib(x, dtype_symbol, single_name);
+    if (dtype_length > 0) {
+        Rf_setAttrib(x, dtype_symbol, PROTECT(Rf_ScalarString(Rf_mkCharLen(dtype, dtype_length))));
+        UNPROTECT(1);
+    }
     Rf_setAttrib(x, R_ClassSymbol, class_name);
     UNPROTECT(1);
     return x;
@@ -185,16 +216,18 @@ int anygpu_fork_depth(void) { return fork_depth; }
 static void count_fork(void) { fork_depth++; }
 #endif
 
-/* There is no Serialized_state method, so saveRDS() writes plain values that open anywhere. */
 void R_init_anygpu(DllInfo *dll) {
     logical_class = with_methods(R_make_altlogical_class("gpu_logical", "anygpu", dll));
     integer_class = with_methods(R_make_altinteger_class("gpu_integer", "anygpu", dll));
     real_class = with_methods(R_make_altreal_class("gpu_real", "anygpu", dll));
+    complex_class = with_methods(R_make_altcomplex_class("gpu_complex", "anygpu", dll));
     R_set_altlogical_Elt_method(logical_class, integer_element);
     R_set_altinteger_Elt_method(integer_class, integer_element);
     R_set_altreal_Elt_method(real_class, real_element);
+    R_set_altcomplex_Elt_method(complex_class, complex_element);
+    R_set_altrep_Serialized_state_method(real_class, vector_serialized_state);
+    R_set_altrep_Unserialize_method(real_class, vector_unserialize);
     class_name = constant_string("gpu_array");
-    single_name = constant_string("f32");
     dtype_symbol = Rf_install("gpu_dtype");
 #ifndef _WIN32
     pthread_atfork(NULL, NULL, count_fork);

@@ -2,9 +2,13 @@
 
 # R leaves open whether arithmetic on NA and NaN gives the one or the other.
 merge_missing <- function(x) {
-  if (is.double(x)) x[is.na(x)] <- NA
+  if (is.double(x) || is.complex(x)) x[is.na(x)] <- NA
   x
 }
+
+# Each new kernel is a shader to compile, so a GPU gets only the first of many like cases.
+on_cpu <- device(gpu(1)) == "cpu"
+cases <- function(all, on_gpu = 1L) if (on_cpu) all else all[seq_len(on_gpu)]
 
 counted <- function(counter, expr) {
   before <- gpu_stats()[[counter]]
@@ -26,7 +30,7 @@ differences <- function(actual, expected, ulps) {
     return("attributes")
   }
   same <- identical(merge_missing(as.vector(actual)), merge_missing(as.vector(expected))) ||
-    (is.double(actual) && identical(is.na(actual), is.na(expected)) && isTRUE(all(
+    ((is.double(actual) || is.complex(actual)) && identical(is.na(actual), is.na(expected)) && isTRUE(all(
       is.na(actual) | actual == expected |
         (is.finite(expected) & abs(actual - expected) <= ulps * .Machine$double.eps * abs(expected))
     )))
@@ -51,6 +55,15 @@ expect_as_base <- function(f, ..., on = seq_len(...length()), ulps = 0, on_devic
   testthat::expect(is.null(problem), paste0(
     problem, "\n  call: ", shown(f), "\n  with: ", shown(plain), " (on the device: ", shown(on),
     ")\n  got:  ", shown(as_r(actual)), "\n  want: ", shown(expected)
+  ))
+}
+
+# For the functions that base R lacks.
+expect_values <- function(actual, expected, ulps = 0) {
+  problem <- if (is_gpu(actual)) differences(as_r(actual), expected, ulps) else "not on the device"
+  testthat::expect(is.null(problem), paste0(
+    problem, "\n  got:  ", substr(deparse1(as_r(actual)), 1, 400),
+    "\n  want: ", substr(deparse1(expected), 1, 400)
   ))
 }
 

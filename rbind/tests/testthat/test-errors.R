@@ -8,7 +8,7 @@ test_that("mismatched shapes name the op and both shapes", {
 })
 
 test_that("bad arguments name the cause", {
-  expect_anygpu_error(gpu(1, dtype = "f128"), "unknown dtype \"f128\"; the dtypes are bool, i32")
+  expect_anygpu_error(gpu(1, dtype = "f128"), "unknown dtype \"f128\"; the dtypes are bool, i8")
   expect_anygpu_error(gpu(1, dtype = "%s%n"), "unknown dtype \"%s%n\"")
   expect_anygpu_error(gpu(1, dtype = NA), "`dtype` must be one string, not a logical vector")
   expect_anygpu_error(gpu(1, device = "tpu"), "unknown device \"tpu\"; the names are cpu, gpu")
@@ -38,7 +38,7 @@ test_that("an allocation that cannot fit is an error, and R carries on", {
   expect_anygpu_error(gpu_eval(pending, huge), "cannot allocate 7.3 TiB on")
   expect_anygpu_error(as_r(huge), "cannot allocate 7.3 TiB on")
   expect_anygpu_error(print(huge), "cannot allocate 7.3 TiB on")
-  expect_anygpu_error(huge[1], "cannot allocate 7.3 TiB on")
+  expect_anygpu_error(huge[[1]], "cannot allocate 7.3 TiB on")
   expect_identical(as_r(pending), 1:1e6 + 1)
 })
 

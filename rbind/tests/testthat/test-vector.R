@@ -88,8 +88,8 @@ test_that("every other function gets the values", {
     expect_equal(as_r(f(gpu(x))), f(x), tolerance = 1e-14, label = deparse1(f))
   }
   expect_identical(dtype(cumsum(gpu(x)) * gpu(1, "f32")), "f64")
-  expect_equal(counted("fallbacks", sin(gpu(x))), 1)
-  expect_equal(counted("fallbacks", gpu(x)[2]), 1)
+  expect_equal(counted("fallbacks", det(gpu(x))), 1)
+  expect_equal(counted("fallbacks", gpu(x)[[2]]), 1)
   expect_equal(counted("fallbacks", if (sum(gpu(x)) > 0) as_r(gpu(x))), 0)
 })
 
@@ -104,7 +104,7 @@ test_that("the binding survives a collection at every allocation", {
   x <- gpu(matrix(c(1, 2, 3, 4), 2), "f32")
   gctorture(TRUE)
   on.exit(gctorture(FALSE))
-  total <- sum(x * 2)[1]
+  total <- sum(x * 2)[[1]]
   gctorture(FALSE)
   expect_identical(total, 20)
 })

@@ -3,13 +3,15 @@
 
 use crate::handle::{resident, wrap};
 use crate::host;
+use crate::kind::Kind;
 use crate::object::Object;
-use crate::operand::{Meeting, Operand};
+use crate::operand::{Operand, Promotion, meeting_site};
 use crate::placement::Site;
-use crate::rules::{elementwise, reduce};
+use crate::request::{Answer, Request};
+use crate::rules::{self, elementwise};
 use crate::session::call;
-use crate::vector::{Kind, Vector};
-use anygpu::{Device, Result};
+use crate::vector::Vector;
+use anygpu::{Error, ErrorKind, Result};
 use extendr_api::prelude::{List, Rinternals, Robj, extendr, extendr_module};
 
 #[extendr]
@@ -17,12 +19,14 @@ fn place(x: Robj, dtype: Option<&str>, device: Option<&str>) -> Robj {
     call(|| {
         let x = Operand::new(&x)?;
         let kind = dtype.map_or(Ok(x.kind), Kind::named)?;
-        let site = match device {
-            None => x.home_as(kind)?,
-            Some("default") => Site::default_for(kind)?,
-            Some(name) => Site::named(Device::open(name)?),
+        let site = device.map_or_else(|| x.home_as(kind), |name| Site::chosen(name, kind))?;
+        let placed = if x.kind.is_long_integer() && kind.is_floating() {
+            // To ask for a float by name is to ask for rounding.
+            Vector::of(x.on(site.device, x.kind)?.array.cast(kind.0)?)
+        } else {
+            x.on(site.device, kind)
         };
-        wrap(x.on(site.device, kind)?, site, x.has_dim)
+        wrap(placed?, site, x.has_dim)
     })
 }
 
@@ -33,33 +37,68 @@ fn place_among(x: Robj, operands: List) -> Robj {
         let (x, objects) = (Operand::new(&x)?, operands.values().collect::<Vec<_>>());
         let operands =
             objects.iter().filter_map(Object::of).map(Operand::of).collect::<Result<Vec<_>>>()?;
-        let meeting = Meeting::of("a base R function", &operands.iter().collect::<Vec<_>>())?;
-        wrap(x.on(meeting.site.device, meeting.kind(&x))?, meeting.site, x.has_dim)
+        let operands: Vec<_> = operands.iter().collect();
+        let site = meeting_site("a base R function", &operands)?;
+        wrap(x.on(site.device, Promotion::of(&operands).at_precision(x.kind))?, site, x.has_dim)
     })
 }
 
-/// Fills `fresh`, a new vector of the type and length of `x`. `NULL` if `x` is on the host already.
+/// Whether `x` has values on a device, for [`download`] to fetch.
+#[extendr]
+fn prepare_download(x: Robj) -> Robj {
+    call(|| {
+        let vector = Object::of(&x).map(|x| resident(&x)).transpose()?.flatten();
+        Ok(vector.map(|(vector, _)| host::prepare_download(&vector)).transpose()?.is_some().into())
+    })
+}
+
+/// Fills `fresh`, a new vector of the type and length of `x`.
 #[extendr]
 fn download(x: Robj, fresh: Robj) -> Robj {
     call(|| {
-        let (Some(x), Some(room)) = (Object::of(&x), Object::of(&fresh)) else {
-            return Ok(().into());
-        };
-        let Some((vector, _)) = resident(&x)? else { return Ok(().into()) };
+        let (x, room) = (Operand::new(&x)?.alone()?, Operand::new(&fresh)?.object);
         // SAFETY: R code made `fresh` for this call.
-        host::download(&vector, unsafe { room.into_bytes() })?;
+        host::download(&x, unsafe { room.into_bytes() })?;
         Ok(fresh.clone())
     })
 }
 
+/// Any op of a family in [`rules::family`]. A result has a `dim` if it has several axes, and is
+/// `NULL` where the answer is left to base R.
+#[extendr]
+fn operate(family: &str, op: &str, operands: List, options: List) -> Robj {
+    call(|| {
+        let operands: Vec<Robj> = operands.values().collect();
+        let request = Request::new(op, &operands, &options)?;
+        let wrapped = |x: Vector| {
+            let has_dim = x.array.rank() > 1;
+            wrap(x, request.site, has_dim)
+        };
+        Ok(match rules::family(family)?(&request).map_err(with_axes_explained)? {
+            Answer::LeftToBase => ().into(),
+            Answer::One(x) => wrapped(x)?,
+            Answer::Pair(x, y) => List::from_values([wrapped(x)?, wrapped(y)?]).into(),
+        })
+    })
+}
+
+fn with_axes_explained(error: Error) -> Error {
+    if error.kind() != ErrorKind::Shape {
+        return error;
+    }
+    Error::new(error.kind(), format!("{error} (this lists `dim` backwards, and counts from 0)"))
+}
+
+/// `NULL` if there is no rule for such operands.
 fn apply_operator(op: &str, x: &Operand, y: &Operand) -> Result<Robj> {
-    let meeting = Meeting::of(op, &[x, y])?;
-    let kind = elementwise::working_kind(op, meeting.kind(x).max(meeting.kind(y)), meeting.float);
+    let op_name = if op == "^" && y.is_plain_two() { "square" } else { op };
+    let Some(kind) = elementwise::working_kind(op_name, &Promotion::of(&[x, y])) else {
+        return Ok(().into());
+    };
+    let site = meeting_site(op, &[x, y])?;
     let shaper = if y.has_dim && !x.has_dim || y.len > x.len { y } else { x };
-    let [a, b] =
-        [x, y].map(|operand| operand.on(meeting.site.device, kind)?.recycled(&shaper.shape));
-    let op = if op == "^" && y.is_plain_two() { "square" } else { op };
-    wrap(elementwise::binary(op, &a?, &b?)?, meeting.site, shaper.has_dim)
+    let [a, b] = [x, y].map(|operand| operand.on(site.device, kind)?.recycled(&shaper.shape));
+    wrap(elementwise::binary(op_name, &a?, &b?)?, site, shaper.has_dim)
 }
 
 #[extendr]
@@ -92,7 +131,7 @@ fn bare_binary(op: &str, e1: Robj, e2: Robj) -> Robj {
 
 fn apply_function(op: &str, x: Option<Object>) -> Result<Robj> {
     let Some(x) = x.map(Operand::of).transpose()? else { return Ok(().into()) };
-    let result = elementwise::unary(op, &x.alone()?)?;
+    let result = elementwise::unary(op, &x)?;
     result.map_or(Ok(().into()), |result| wrap(result, x.home()?, x.has_dim))
 }
 
@@ -107,82 +146,15 @@ fn bare_unary(op: &str, x: Robj) -> Robj {
     shortcut(|| apply_function(op, bare(&x)))
 }
 
-#[extendr]
-fn ifelse(test: Robj, yes: Robj, no: Robj) -> Robj {
-    call(|| {
-        let (test, yes, no) = (Operand::new(&test)?, Operand::new(&yes)?, Operand::new(&no)?);
-        let meeting = Meeting::of("ifelse", &[&test, &yes, &no])?;
-        let flags = test.on(meeting.site.device, Kind::Logical)?;
-        let kind = elementwise::ifelse_kind(&flags, meeting.kind(&yes), meeting.kind(&no))?;
-        let [yes, no] =
-            [yes, no].map(|branch| branch.on(meeting.site.device, kind)?.recycled(&test.shape));
-        wrap(elementwise::ifelse(&flags, &yes?, &no?)?, meeting.site, test.has_dim)
-    })
-}
-
-/// The engine's axes, in its order, for R's in R's.
-fn engine_axes(axes: &[i32], rank: usize) -> Vec<usize> {
-    axes.iter().rev().map(|&axis| rank - axis as usize).collect()
-}
-
-/// Reduces over every axis but those in `margin`, which become the result's, in that order.
-/// `NULL` where the answer is left to base R.
-#[extendr]
-fn summarise(op: &str, x: Robj, margin: Robj, na_rm: Robj) -> Robj {
-    call(|| {
-        let (Some(x), Some(na_rm)) = (Object::of(&x).filter(|x| x.len > 0), na_rm.as_bool()) else {
-            return Ok(().into());
-        };
-        let x = Operand::of(x)?;
-        let (site, x, margin) = (x.home()?, x.alone()?, margin.as_integer_slice().unwrap_or(&[]));
-        let rank = x.array.rank();
-        let mut order = engine_axes(margin, rank);
-        order.extend((0..rank).filter(|axis| !margin.contains(&((rank - axis) as i32))));
-        let reduced: Vec<usize> = (margin.len()..rank).collect();
-        let result = reduce::reduce(op, &x.with(x.array.permute(&order)?), &reduced, na_rm)?;
-        result.map_or(Ok(().into()), |result| wrap(result, site, margin.len() > 1))
-    })
-}
-
-#[extendr]
-fn permute(x: Robj, axes: &[i32]) -> Robj {
-    call(|| {
-        let x = Operand::new(&x)?;
-        let (site, x) = (x.home()?, x.alone()?);
-        wrap(x.with(x.array.permute(&engine_axes(axes, axes.len()))?), site, true)
-    })
-}
-
-/// `op` is `%*%`, `crossprod` or `tcrossprod`. The result has `rows` rows, which settles how a
-/// vector is to lie.
-#[extendr]
-fn multiply(op: &str, x: Robj, y: Robj, rows: f64) -> Robj {
-    call(|| {
-        let (x, y) = (Operand::new(&x)?, Operand::new(&y)?);
-        let Meeting { site, float } = Meeting::of(op, &[&x, &y])?;
-        let (rows, depth) = (rows as usize, x.len / rows as usize);
-        // To the engine each matrix is its transpose, so the factors change places.
-        let factor = |operand: &Operand, transposed: bool, shape: [usize; 2]| {
-            let array = operand.on(site.device, float)?.array;
-            if transposed { array.transpose() } else { array }.reshape(&shape)
-        };
-        let left = factor(&x, op == "crossprod", [depth, rows])?;
-        let right = factor(&y, op == "tcrossprod", [y.len / depth, depth])?;
-        wrap(Vector::new(right.matmul(&left)?, float), site, true)
-    })
-}
-
 extendr_module! {
     mod calls;
     fn place;
     fn place_among;
+    fn prepare_download;
     fn download;
+    fn operate;
     fn binary;
     fn bare_binary;
     fn unary;
     fn bare_unary;
-    fn ifelse;
-    fn summarise;
-    fn permute;
-    fn multiply;
 }

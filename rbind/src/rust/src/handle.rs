@@ -2,7 +2,7 @@
 
 use crate::object::{self, Object};
 use crate::placement::Site;
-use crate::vector::{Kind, Vector};
+use crate::vector::Vector;
 use crate::{host, session};
 use anygpu::{Error, ErrorKind, Result};
 use extendr_api::Robj;
@@ -26,7 +26,7 @@ pub struct Handle {
 
 impl Handle {
     fn host_bytes(&self) -> usize {
-        self.vector.array.len() * self.vector.kind.host_width()
+        self.vector.array.len() * self.vector.kind.r_type().width()
     }
 }
 
@@ -43,6 +43,12 @@ pub fn wrap(vector: Vector, site: Site, has_dim: bool) -> Result<Robj> {
     Ok(unsafe { object::new_gpu_array(handle.cast(), kind, &dim) })
 }
 
+/// Whether `x` has no copy on a device, or one that R may have left behind.
+pub fn is_on_host(x: &Object) -> bool {
+    // SAFETY: as in `resident`.
+    unsafe { x.handle.cast::<Handle>().as_ref() }.is_none_or(|handle| handle.exposed.is_some())
+}
+
 /// The device's copy of `x`, brought up to date, if it has one.
 pub fn resident(x: &Object) -> Result<Option<(Vector, Site)>> {
     // SAFETY: the pointer is null or came from `wrap`, and lives as long as `x`. R has one thread,
@@ -55,8 +61,7 @@ pub fn resident(x: &Object) -> Result<Option<(Vector, Site)>> {
         let hash = xxh3_128(values.bytes());
         if hash != earlier {
             let Vector { array, kind } = &handle.vector;
-            let kind =
-                if *kind == Kind::Single && !values.fit_singles() { Kind::Double } else { *kind };
+            let kind = if values.fit(*kind) { *kind } else { x.r_type.kind() };
             handle.vector = values.upload(kind, array.shape(), array.device())?;
         }
         handle.exposed = (x.len <= ALWAYS_CHECKED).then_some(hash);
@@ -101,8 +106,13 @@ fn attempt(work: impl FnOnce() -> Result<()>) -> *const c_char {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn anygpu_handle_compute(handle: &Handle) -> *const c_char {
-    attempt(|| anygpu::eval(&[&handle.vector.array]))
+extern "C" fn anygpu_handle_is_long_integer(handle: &Handle) -> c_int {
+    handle.vector.kind.is_long_integer().into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn anygpu_handle_prepare_read(handle: &Handle) -> *const c_char {
+    attempt(|| host::prepare_download(&handle.vector))
 }
 
 /// # Safety

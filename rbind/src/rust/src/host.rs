@@ -1,15 +1,28 @@
 //! Values in R's memory, and their way to and from a device.
 
+use crate::kind::{Kind, MAX_EXACT, NA_DOUBLE, NA_INTEGER, NA_PAYLOAD, NA_SINGLE};
 use crate::object::{Values, collect};
-use crate::vector::{Kind, NA_DOUBLE, NA_INTEGER, NA_SINGLE, Vector, is_na_payload};
-use anygpu::{Array, Device, Element, Result};
+use crate::vector::{Vector, beyond_doubles, does_not_fit, drops_imaginary_part};
+use anygpu::{Array, Complex, DType, Device, Element, Result, bf16, f16};
+use bytemuck::Pod;
+
+/// An array this long might not fit, and should then fail as ours, before R tries to make room.
+const LONG_VECTOR: usize = 10_000_000;
+
+fn is_na(x: f64) -> bool {
+    x.is_nan() && x.to_bits() as u32 & 0x3f_ffff == NA_PAYLOAD
+}
 
 fn narrow(x: f64) -> f32 {
-    if x.is_nan() && is_na_payload(x.to_bits()) { NA_SINGLE } else { x as f32 }
+    if is_na(x) { NA_SINGLE } else { x as f32 }
 }
 
 fn widen(x: f32) -> f64 {
-    if x.is_nan() && is_na_payload(x.to_bits().into()) { NA_DOUBLE } else { x.into() }
+    if x.is_nan() && x.to_bits() & 0x3f_ffff == NA_PAYLOAD { NA_DOUBLE } else { x.into() }
+}
+
+fn integer_as_double(x: i32) -> f64 {
+    if x == NA_INTEGER { NA_DOUBLE } else { x.into() }
 }
 
 impl Values<'_> {
@@ -17,26 +30,78 @@ impl Values<'_> {
         match self {
             Self::Integers(values) => bytemuck::cast_slice(values),
             Self::Doubles(values) => bytemuck::cast_slice(values),
+            Self::Complexes(values) => bytemuck::cast_slice(values),
         }
     }
 
-    pub fn fit_singles(&self) -> bool {
-        matches!(self, Self::Doubles(values) if values.iter().all(|&x| x.is_nan() || widen(narrow(x)) == x))
+    /// The first number, or part of one, that passes a test.
+    fn find(&self, test: impl Fn(f64) -> bool) -> Option<f64> {
+        let doubles: &[f64] = match self {
+            Self::Integers(values) => {
+                return values.iter().map(|&x| integer_as_double(x)).find(|&x| test(x));
+            }
+            _ => bytemuck::cast_slice(self.bytes()),
+        };
+        doubles.iter().copied().find(|&x| test(x))
+    }
+
+    /// Whether they would come back unchanged from a kind that has their type in R, or a wider one.
+    pub fn fit(&self, kind: Kind) -> bool {
+        let rounded: fn(f64) -> f64 = match kind.0.part() {
+            DType::F32 => |x| widen(narrow(x)),
+            DType::F16 => |x| if x.is_nan() { f64::NAN } else { f16::from_f64(x).into() },
+            DType::BF16 => |x| if x.is_nan() { f64::NAN } else { bf16::from_f64(x).into() },
+            _ if kind.is_machine_integer() => {
+                let (least, beyond) = kind.bounds();
+                let is_exact = |x: f64| x.fract() == 0.0 && x.abs() <= MAX_EXACT as f64;
+                return self.find(|x| !(is_exact(x) && (least..beyond).contains(&x))).is_none();
+            }
+            _ => return true,
+        };
+        self.find(|x| if x.is_nan() { is_na(rounded(x)) != is_na(x) } else { rounded(x) != x })
+            .is_none()
     }
 
     /// Converts on the host, so that a scalar stays a scalar and a device needs no f64 to take f32.
     pub fn upload(&self, kind: Kind, shape: &[usize], device: Device) -> Result<Vector> {
-        let array = match (self, kind) {
-            (Self::Integers(values), Kind::Integer) => Array::from_slice(values, shape, device),
-            (Self::Doubles(values), Kind::Double) => Array::from_slice(values, shape, device),
-            (_, Kind::Double) => self.upload_as(shape, device, |x| x),
-            (_, Kind::Single) => self.upload_as(shape, device, narrow),
-            (_, Kind::Integer) => self.upload_as(shape, device, |x| {
-                if x.abs() < 2_147_483_648.0 { x as i32 } else { NA_INTEGER }
+        if matches!(self, Self::Complexes(_)) && !kind.is_complex() && kind != Kind::LOGICAL {
+            return Err(drops_imaginary_part(kind));
+        }
+        if kind.is_machine_integer() {
+            let (least, beyond) = kind.bounds();
+            if let Some(x) = self.find(|x| !(least..beyond).contains(&x.trunc())) {
+                let shown = if is_na(x) { "NA".into() } else { format!("{x:?}") };
+                return Err(does_not_fit(shown.trim_end_matches(".0"), kind));
+            }
+        }
+        let array = match (self, kind.0) {
+            (Self::Integers(values), DType::I32) => Array::from_slice(values, shape, device),
+            (Self::Doubles(values), DType::F64) => Array::from_slice(values, shape, device),
+            (Self::Complexes(values), DType::C128) => Array::from_slice(values, shape, device),
+            (_, DType::Bool) => self.upload_as(shape, device, |z| match z.is_nan() {
+                true => NA_INTEGER,
+                false => i32::from(z.re != 0.0 || z.im != 0.0),
             }),
-            (_, Kind::Logical) => self.upload_as(shape, device, |x| {
-                if x.is_nan() { NA_INTEGER } else { i32::from(x != 0.0) }
+            (_, DType::I32) => self.upload_as(shape, device, |z| {
+                if z.re.abs() < 2_147_483_648.0 { z.re as i32 } else { NA_INTEGER }
             }),
+            (_, DType::I8) => self.upload_as(shape, device, |z| z.re as i8),
+            (_, DType::I16) => self.upload_as(shape, device, |z| z.re as i16),
+            (_, DType::I64) => self.upload_as(shape, device, |z| z.re as i64),
+            (_, DType::U8) => self.upload_as(shape, device, |z| z.re as u8),
+            (_, DType::U16) => self.upload_as(shape, device, |z| z.re as u16),
+            (_, DType::U32) => self.upload_as(shape, device, |z| z.re as u32),
+            (_, DType::U64) => self.upload_as(shape, device, |z| z.re as u64),
+            (_, DType::F32) => self.upload_as(shape, device, |z| narrow(z.re)),
+            (_, DType::F64) => self.upload_as(shape, device, |z| z.re),
+            (_, DType::C64) => {
+                self.upload_as(shape, device, |z| Complex::new(narrow(z.re), narrow(z.im)))
+            }
+            (_, DType::C128) => self.upload_as(shape, device, |z| z),
+            // The engine rounds to halves once, where the `half` crate would round twice.
+            (_, half) => {
+                self.upload_as(shape, Device::cpu(), |z| z.re)?.cast(half)?.to_device(device)
+            }
         };
         Ok(Vector::new(array?, kind))
     }
@@ -45,38 +110,71 @@ impl Values<'_> {
         &self,
         shape: &[usize],
         device: Device,
-        convert: impl Fn(f64) -> T,
+        convert: impl Fn(Complex<f64>) -> T,
     ) -> Result<Array> {
         let converted = match self {
-            Self::Doubles(values) => collect(values.iter().map(|&x| convert(x))),
-            Self::Integers(values) => collect(
-                values.iter().map(|&x| convert(if x == NA_INTEGER { NA_DOUBLE } else { x.into() })),
-            ),
+            Self::Integers(values) => {
+                collect(values.iter().map(|&x| convert(integer_as_double(x).into())))
+            }
+            Self::Doubles(values) => collect(values.iter().map(|&x| convert(x.into()))),
+            Self::Complexes(values) => collect(values.iter().map(|&z| convert(z))),
         };
         Array::from_slice(&converted?, shape, device)
     }
 }
 
+/// To be called before R allocates for [`download`].
+pub fn prepare_download(vector: &Vector) -> Result<()> {
+    if vector.array.len() > LONG_VECTOR { anygpu::eval(&[&vector.array]) } else { Ok(()) }
+}
+
 /// Fills R's memory for a vector of this type and length.
-pub fn download(vector: &Vector, bytes: &mut [u8]) -> Result<()> {
-    if bytes.is_empty() {
+pub fn download(vector: &Vector, room: &mut [u8]) -> Result<()> {
+    let array = &vector.array;
+    if room.is_empty() {
         return Ok(());
     }
-    match vector.kind {
-        Kind::Logical | Kind::Integer => {
-            vector.array.read_into::<i32>(bytemuck::cast_slice_mut(bytes))
-        }
-        Kind::Double => vector.array.read_into::<f64>(bytemuck::cast_slice_mut(bytes)),
-        Kind::Single => {
-            // The singles land in the second half, and are widened from the front.
-            let words: &mut [f32] = bytemuck::cast_slice_mut(bytes);
-            let len = words.len() / 2;
-            vector.array.read_into(&mut words[len..])?;
-            for n in 0..len {
-                let double: [f32; 2] = bytemuck::cast(widen(words[len + n]));
-                words[2 * n..][..2].copy_from_slice(&double);
-            }
-            Ok(())
-        }
-    }
+    let mut is_exact = true;
+    let mut long = |size: u64, x: f64| {
+        is_exact &= size <= MAX_EXACT as u64;
+        x
+    };
+    match array.dtype().part() {
+        DType::I8 => convert(array, room, |x: i8| i32::from(x)),
+        DType::I16 => convert(array, room, |x: i16| i32::from(x)),
+        DType::U8 => convert(array, room, |x: u8| i32::from(x)),
+        DType::U16 => convert(array, room, |x: u16| i32::from(x)),
+        DType::U32 => convert(array, room, |x: u32| f64::from(x)),
+        DType::I64 => convert(array, room, |x: i64| long(x.unsigned_abs(), x as f64)),
+        DType::U64 => convert(array, room, |x: u64| long(x, x as f64)),
+        DType::F16 => convert(array, room, |x: f16| f64::from(x)),
+        DType::BF16 => convert(array, room, |x: bf16| f64::from(x)),
+        DType::F32 => convert(array, room, widen),
+        _ => in_pieces(array, room, 1, |bytes, room| room.copy_from_slice(bytes)),
+    }?;
+    if is_exact { Ok(()) } else { Err(beyond_doubles(vector.kind)) }
+}
+
+fn convert<T: Pod, U: Pod>(
+    array: &Array,
+    room: &mut [u8],
+    mut widened: impl FnMut(T) -> U + Send,
+) -> Result<()> {
+    in_pieces(array, room, size_of::<U>() / size_of::<T>(), |bytes, room| {
+        let values = bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned);
+        let places: &mut [U] = bytemuck::cast_slice_mut(room);
+        places.iter_mut().zip(values).for_each(|(place, value)| *place = widened(value));
+    })
+}
+
+/// Hands `fill` each piece of the array, and its part of `room`, which is `growth` times as large.
+fn in_pieces(
+    array: &Array,
+    mut room: &mut [u8],
+    growth: usize,
+    mut fill: impl FnMut(&[u8], &mut [u8]) + Send,
+) -> Result<()> {
+    array.read_bytes(|bytes| {
+        fill(bytes, room.split_off_mut(..bytes.len() * growth).expect("the pieces total the room"));
+    })
 }

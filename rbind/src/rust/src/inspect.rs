@@ -1,5 +1,6 @@
 //! The `.Call`s about devices, and those that look inside.
 
+use crate::handle;
 use crate::object::Object;
 use crate::operand::Operand;
 use crate::placement;
@@ -29,12 +30,18 @@ where
 
 #[extendr]
 fn dtype_of(x: Robj) -> Robj {
-    call(|| Ok(Operand::new(&x)?.kind.name().into()))
+    call(|| Ok(Operand::new(&x)?.kind.0.name().into()))
 }
 
 #[extendr]
 fn device_of(x: Robj) -> Robj {
     call(|| Ok(Operand::new(&x)?.home()?.device.name().into()))
+}
+
+/// Whether the values that count are in R's memory.
+#[extendr]
+fn is_on_host(x: Robj) -> bool {
+    Object::of(&x).is_none_or(|x| handle::is_on_host(&x))
 }
 
 #[extendr]
@@ -132,6 +139,7 @@ extendr_module! {
     mod inspect;
     fn dtype_of;
     fn device_of;
+    fn is_on_host;
     fn devices;
     fn set_device;
     fn set_cache_folder;

@@ -2,18 +2,24 @@
 
 mod calls;
 mod collector;
+mod files;
 mod handle;
 mod host;
 mod inspect;
+mod kind;
 mod object;
 mod operand;
 mod placement;
+mod request;
 mod rules;
 mod session;
+mod text;
 mod vector;
 
 extendr_api::extendr_module! {
     mod anygpu;
     use calls;
+    use files;
     use inspect;
+    use text;
 }

@@ -1,27 +1,23 @@
 //! R objects, as `altrep.c` and R's C API show them.
 
-use crate::vector::Kind;
-use anygpu::{Error, ErrorKind, Result};
+use crate::kind::{Kind, RType};
+use anygpu::{Complex, Error, ErrorKind, Result};
 use extendr_api::prelude::{GetSexp, Robj};
 use std::borrow::Cow;
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 
 type Sexp = *mut c_void;
-
-const LGLSXP: c_int = 10;
-const INTSXP: c_int = 13;
-const REALSXP: c_int = 14;
 
 #[repr(C)]
 struct Description {
     handle: *mut c_void,
     dim: *const c_int,
+    claimed_dtype: *const c_char,
     length: isize,
     rank: c_int,
     r#type: c_int,
     has_class: c_int,
     has_other_class: c_int,
-    claims_singles: c_int,
     has_other_attributes: c_int,
 }
 
@@ -33,15 +29,17 @@ unsafe extern "C" {
         r#type: c_int,
         dim: *const c_int,
         rank: c_int,
-        single: c_int,
+        dtype: *const u8,
+        dtype_length: c_int,
     ) -> Sexp;
     fn DATAPTR_OR_NULL(x: Sexp) -> *mut c_void;
     fn LOGICAL_GET_REGION(x: Sexp, first: isize, count: isize, into: *mut c_void) -> isize;
     fn INTEGER_GET_REGION(x: Sexp, first: isize, count: isize, into: *mut c_void) -> isize;
     fn REAL_GET_REGION(x: Sexp, first: isize, count: isize, into: *mut c_void) -> isize;
+    fn COMPLEX_GET_REGION(x: Sexp, first: isize, count: isize, into: *mut c_void) -> isize;
 }
 
-/// A logical, integer or double vector whose class, if it has one, is `gpu_array`.
+/// A logical, integer, double or complex vector whose class, if it has one, is `gpu_array`.
 pub struct Object<'a> {
     sexp: Sexp,
     /// Null unless the vector is one of ours.
@@ -49,12 +47,11 @@ pub struct Object<'a> {
     /// Empty for none.
     pub dim: &'a [c_int],
     pub len: usize,
-    /// Never `Single`, which R cannot tell from `Double`.
-    pub kind: Kind,
+    pub r_type: RType,
     /// That does not prove that it is on a device: `readRDS()` keeps the class.
     pub has_class: bool,
-    /// Its `gpu_dtype` attribute says f32. That does not prove that its values fit.
-    pub claims_singles: bool,
+    /// What its `gpu_dtype` attribute says. That does not prove that its values fit.
+    pub claimed_dtype: Option<&'a CStr>,
     /// Besides `dim`, the class and `gpu_dtype`.
     pub has_other_attributes: bool,
 }
@@ -63,6 +60,7 @@ pub enum Values<'a> {
     /// Logicals too.
     Integers(Cow<'a, [i32]>),
     Doubles(Cow<'a, [f64]>),
+    Complexes(Cow<'a, [Complex<f64>]>),
 }
 
 /// Collects with an error, and not an abort, when memory runs out.
@@ -79,31 +77,27 @@ pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
 impl<'a> Object<'a> {
     /// `None` for anything that cannot go to a device.
     pub fn of(x: &'a Robj) -> Option<Self> {
-        // SAFETY: `x` is protected while it is borrowed, and with it its `dim` of `rank` integers.
-        let (sexp, about, dim) = unsafe {
+        // SAFETY: `x` is protected while it is borrowed, and with it the attributes that `about`
+        // points into.
+        let (sexp, about, dim, claimed_dtype) = unsafe {
             let about = anygpu_describe(x.get().cast());
             let dim = if about.rank > 0 {
                 std::slice::from_raw_parts(about.dim, about.rank as usize)
             } else {
                 &[]
             };
-            (x.get().cast(), about, dim)
+            let claimed = about.claimed_dtype.as_ref().map(|name| CStr::from_ptr(name));
+            (x.get().cast(), about, dim, claimed)
         };
-        let kind = match about.r#type {
-            _ if about.has_other_class != 0 => return None,
-            LGLSXP => Kind::Logical,
-            INTSXP => Kind::Integer,
-            REALSXP => Kind::Double,
-            _ => return None,
-        };
+        let r_type = RType::ALL.into_iter().find(|&r_type| r_type as c_int == about.r#type);
         Some(Self {
             sexp,
             handle: about.handle,
             dim,
             len: about.length as usize,
-            kind,
+            r_type: r_type.filter(|_| about.has_other_class == 0)?,
             has_class: about.has_class != 0,
-            claims_singles: about.claims_singles != 0,
+            claimed_dtype,
             has_other_attributes: about.has_other_attributes != 0,
         })
     }
@@ -112,10 +106,11 @@ impl<'a> Object<'a> {
     pub fn values(&self) -> Result<Values<'a>> {
         // SAFETY: each arm names the element type and the function of the vector's own type.
         unsafe {
-            Ok(match self.kind {
-                Kind::Logical => Values::Integers(self.elements(LOGICAL_GET_REGION)?),
-                Kind::Integer => Values::Integers(self.elements(INTEGER_GET_REGION)?),
-                Kind::Single | Kind::Double => Values::Doubles(self.elements(REAL_GET_REGION)?),
+            Ok(match self.r_type {
+                RType::Logical => Values::Integers(self.elements(LOGICAL_GET_REGION)?),
+                RType::Integer => Values::Integers(self.elements(INTEGER_GET_REGION)?),
+                RType::Double => Values::Doubles(self.elements(REAL_GET_REGION)?),
+                RType::Complex => Values::Complexes(self.elements(COMPLEX_GET_REGION)?),
             })
         }
     }
@@ -147,7 +142,7 @@ impl<'a> Object<'a> {
         unsafe {
             std::slice::from_raw_parts_mut(
                 DATAPTR_OR_NULL(self.sexp).cast(),
-                self.len * self.kind.host_width(),
+                self.len * self.r_type.width(),
             )
         }
     }
@@ -158,16 +153,12 @@ impl<'a> Object<'a> {
 /// # Safety
 /// R takes over `handle`, which must be a boxed `Handle` of this kind and of the length of `dim`.
 pub unsafe fn new_gpu_array(handle: *mut c_void, kind: Kind, dim: &[c_int]) -> Robj {
-    let r#type = match kind {
-        Kind::Logical => LGLSXP,
-        Kind::Integer => INTSXP,
-        Kind::Single | Kind::Double => REALSXP,
-    };
-    let single = c_int::from(kind == Kind::Single);
-    // SAFETY: the caller's duty, and `dim` has as many extents as the call says.
+    let r_type = kind.r_type();
+    let dtype = if r_type.kind() == kind { "" } else { kind.0.name() };
+    let (rank, length) = (dim.len() as c_int, dtype.len() as c_int);
+    // SAFETY: the caller's duty, and `dim` and `dtype` are as long as the call says.
     unsafe {
-        Robj::from_sexp(
-            anygpu_wrap(handle, r#type, dim.as_ptr(), dim.len() as c_int, single).cast(),
-        )
+        let x = anygpu_wrap(handle, r_type as c_int, dim.as_ptr(), rank, dtype.as_ptr(), length);
+        Robj::from_sexp(x.cast())
     }
 }

@@ -1,10 +1,11 @@
 //! The arguments of a call: arrays that are on a device, and plain values that follow them there.
 
 use crate::handle;
+use crate::kind::Kind;
 use crate::object::{Object, Values};
 use crate::placement::Site;
-use crate::vector::{Kind, Vector};
-use anygpu::{Device, Error, ErrorKind, Result};
+use crate::vector::Vector;
+use anygpu::{DType, Device, Error, ErrorKind, Result};
 use extendr_api::Robj;
 
 pub struct Operand<'a> {
@@ -19,11 +20,19 @@ pub struct Operand<'a> {
     pub len: usize,
 }
 
+/// Base R hands attributes on to values that it has changed, so a claim counts only if they fit.
+fn host_kind(object: &Object) -> Result<Kind> {
+    let claimed = object.claimed_dtype.and_then(|name| Kind::named(name.to_str().ok()?).ok());
+    Ok(match claimed.filter(|kind| object.has_class && kind.r_type() == object.r_type) {
+        Some(kind) if object.values()?.fit(kind) => kind,
+        _ => object.r_type.kind(),
+    })
+}
+
 impl<'a> Operand<'a> {
     /// For an argument that R code has checked.
     pub fn new(x: &'a Robj) -> Result<Self> {
-        let fault =
-            || Error::new(ErrorKind::DType, "only logicals, integers and doubles go to a device");
+        let fault = || Error::new(ErrorKind::DType, "only logicals and numbers go to a device");
         Self::of(Object::of(x).ok_or_else(fault)?)
     }
 
@@ -32,10 +41,7 @@ impl<'a> Operand<'a> {
         let site = site.filter(|_| object.has_class);
         let kind = match &resident {
             Some(vector) => vector.kind,
-            None if object.has_class && object.claims_singles && object.values()?.fit_singles() => {
-                Kind::Single
-            }
-            None => object.kind,
+            None => host_kind(&object)?,
         };
         let (has_dim, len) = (!object.dim.is_empty(), object.len);
         let shape = match has_dim {
@@ -72,47 +78,80 @@ impl<'a> Operand<'a> {
         let is_two = |values| match values {
             Values::Integers(values) => *values == [2],
             Values::Doubles(values) => *values == [2.0],
+            Values::Complexes(_) => false,
         };
         self.resident.is_none() && self.len == 1 && self.object.values().is_ok_and(is_two)
     }
 }
 
-/// Where the operands of one call meet.
-pub struct Meeting {
-    pub site: Site,
-    /// Plain doubles, and integers, take the float kind of the `gpu_array`s among them.
-    pub float: Kind,
+/// The kinds that the operands of one call count as.
+pub struct Promotion {
+    /// Plain doubles, and integers, take the precision of the `gpu_array`s among them.
+    float: Kind,
+    /// Plain whole numbers join a 64-bit integer, which a double could not hold.
+    long: Option<Kind>,
+    common: Kind,
 }
 
-impl Meeting {
-    pub fn of(op: &str, operands: &[&Operand]) -> Result<Self> {
-        let floats =
-            operands.iter().filter(|operand| operand.object.has_class && operand.kind.is_float());
-        let float = floats.map(|operand| operand.kind).max().unwrap_or(Kind::Double);
+/// Where there are no such arrays, it is R's own.
+fn precision(operands: &[&Operand]) -> Kind {
+    let floats = operands.iter().filter(|x| x.object.has_class && x.kind.is_floating());
+    floats.map(|x| Kind(x.kind.0.part())).reduce(Kind::promote).unwrap_or(Kind::DOUBLE)
+}
 
-        // Arrays that the user placed decide. Failing those, the others do, if they agree.
-        let sites = || operands.iter().filter_map(|operand| operand.site);
-        let follows = sites().all(|site| site.follows);
-        let mut deciding = sites().filter(|site| site.follows == follows);
-        let first = deciding.next();
-        let site = match (
-            first,
-            deciding.find(|other| first.is_some_and(|site| site.device != other.device)),
-        ) {
-            (Some(site), None) => site,
-            (Some(Site { device, follows: false }), Some(Site { device: other, .. })) => {
-                let message = format!(
-                    "`{op}`: the arrays are on two devices, {device} and {other}; move one with gpu(x, device = )"
-                );
-                return Err(Error::new(ErrorKind::Device, message));
-            }
-            _ => Site::default_for(float)?,
-        };
-        Ok(Self { site, float })
+impl Promotion {
+    pub fn of(operands: &[&Operand]) -> Self {
+        let long = operands.iter().map(|x| x.kind).find(|kind| kind.is_long_integer());
+        let mut promotion = Self { float: precision(operands), long, common: Kind::LOGICAL };
+        let kinds = operands.iter().map(|operand| promotion.kind(operand));
+        promotion.common = kinds.fold(Kind::LOGICAL, Kind::promote);
+        promotion
     }
 
-    /// The kind that an operand counts as here.
     pub fn kind(&self, operand: &Operand) -> Kind {
-        if operand.kind.is_float() { self.float } else { operand.kind }
+        let joins = |long: &Kind| {
+            let is_plain = operand.resident.is_none() && !operand.object.has_class;
+            is_plain
+                && !operand.kind.is_complex()
+                && operand.object.values().is_ok_and(|x| x.fit(*long))
+        };
+        self.long.filter(joins).unwrap_or_else(|| self.at_precision(operand.kind))
+    }
+
+    pub fn at_precision(&self, kind: Kind) -> Kind {
+        match kind {
+            _ if kind.is_complex() => self.float.promote(Kind(DType::C64)),
+            _ if kind.is_floating() => self.float,
+            _ => kind,
+        }
+    }
+
+    /// The kind in which they all meet.
+    pub fn common(&self) -> Kind {
+        self.common
+    }
+
+    /// The same, for work in floating point.
+    pub fn floating(&self) -> Kind {
+        self.common.promote(self.float)
+    }
+}
+
+/// Where the operands of one call meet.
+pub fn meeting_site(op: &str, operands: &[&Operand]) -> Result<Site> {
+    // Arrays that the user placed decide. Failing those, the others do, if they agree.
+    let sites = || operands.iter().filter_map(|operand| operand.site);
+    let follows = sites().all(|site| site.follows);
+    let mut deciding = sites().filter(|site| site.follows == follows);
+    let first = deciding.next();
+    match (first, deciding.find(|other| first.is_some_and(|site| site.device != other.device))) {
+        (Some(site), None) => Ok(site),
+        (Some(Site { device, follows: false }), Some(Site { device: other, .. })) => {
+            let message = format!(
+                "`{op}`: the arrays are on two devices, {device} and {other}; move one with gpu(x, device = )"
+            );
+            Err(Error::new(ErrorKind::Device, message))
+        }
+        _ => Site::default_for(precision(operands)),
     }
 }

@@ -1,10 +1,10 @@
 //! Where arrays go when the user does not say.
 //!
 //! If the default device is a GPU that only emulates doubles, R's own types go to whichever of it
-//! and the CPU is faster at them, and only f32 is sure to go to the GPU. The user did not choose
+//! and the CPU is faster at them, and only narrower floats are sure to go there. The user did not choose
 //! that split, so an array placed by it follows its partner and never raises the two-device error.
 
-use crate::vector::Kind;
+use crate::kind::Kind;
 use anygpu::{DType, Device, Result};
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
@@ -25,8 +25,17 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn named(device: Device) -> Self {
+    fn named(device: Device) -> Self {
         Self { device, follows: false }
+    }
+
+    /// By a name that the user gave.
+    pub fn chosen(name: &str, kind: Kind) -> Result<Self> {
+        if name == "default" {
+            Self::default_for(kind)
+        } else {
+            Device::open(name).map(Self::named)
+        }
     }
 
     pub fn default_for(kind: Kind) -> Result<Self> {
@@ -35,13 +44,14 @@ impl Site {
             return Ok(Self::named(device));
         }
         // Integers and logicals go with the doubles, which most arithmetic turns them into.
-        let device = if kind == Kind::Single { device } else { faster_at_doubles(device)? };
+        let is_narrow_float = kind.is_floating() && kind.0.part() != DType::F64;
+        let device = if is_narrow_float { device } else { faster_at_doubles(device)? };
         Ok(Self { device, follows: true })
     }
 
     /// Where a result of this kind belongs, if it is computed here.
     pub fn for_result(self, kind: Kind) -> Result<Self> {
-        if !self.follows || !kind.is_float() {
+        if !self.follows || !kind.is_floating() {
             return Ok(self);
         }
         // Naming a default later moves nothing that was placed before.

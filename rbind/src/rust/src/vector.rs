@@ -1,68 +1,7 @@
 //! An R vector on a device: an engine array with R's type and R's missing values.
 
-use anygpu::{Array, DType, Device, Error, ErrorKind, Result};
-
-pub const NA_INTEGER: i32 = i32::MIN;
-/// What tells R's NA from any other NaN.
-const NA_PAYLOAD: u32 = 1954;
-pub const NA_DOUBLE: f64 = f64::from_bits(0x7ff0_0000_0000_0000 | NA_PAYLOAD as u64);
-pub const NA_SINGLE: f32 = f32::from_bits(0x7fc0_0000 | NA_PAYLOAD);
-
-/// In promotion order. To R, a single is a double.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Logical,
-    Integer,
-    Single,
-    Double,
-}
-
-impl Kind {
-    pub fn named(name: &str) -> Result<Self> {
-        match name.parse()? {
-            DType::Bool => Ok(Self::Logical),
-            DType::I32 => Ok(Self::Integer),
-            DType::F32 => Ok(Self::Single),
-            DType::F64 => Ok(Self::Double),
-            other => Err(Error::new(ErrorKind::DType, format!("R has no type for {other}"))),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        if self == Self::Logical { DType::Bool.name() } else { self.dtype().name() }
-    }
-
-    /// A logical can be NA, so it is stored as R stores it.
-    pub fn dtype(self) -> DType {
-        match self {
-            Self::Logical | Self::Integer => DType::I32,
-            Self::Single => DType::F32,
-            Self::Double => DType::F64,
-        }
-    }
-
-    /// Bytes for each element in R's own memory.
-    pub fn host_width(self) -> usize {
-        if self.is_float() { 8 } else { 4 }
-    }
-
-    pub fn is_float(self) -> bool {
-        self >= Self::Single
-    }
-
-    /// The kind in which R does floating-point work on this one.
-    pub fn float(self) -> Self {
-        if self.is_float() { self } else { Self::Double }
-    }
-
-    pub fn na(self, device: Device) -> Result<Array> {
-        match self {
-            Self::Logical | Self::Integer => Array::from_slice(&[NA_INTEGER], &[], device),
-            Self::Single => Array::from_slice(&[NA_SINGLE], &[], device),
-            Self::Double => Array::from_slice(&[NA_DOUBLE], &[], device),
-        }
-    }
-}
+use crate::kind::{Kind, MAX_EXACT, NA_INTEGER, NA_PAYLOAD};
+use anygpu::{Array, DType, Error, ErrorKind, Result};
 
 /// R's `dim = c(a, b, c)` is the array's shape `[c, b, a]`.
 #[derive(Clone)]
@@ -71,8 +10,23 @@ pub struct Vector {
     pub kind: Kind,
 }
 
-pub fn is_na_payload(bits: u64) -> bool {
-    bits as u32 & 0x3f_ffff == NA_PAYLOAD
+/// Waits to see whether any of these bools is true.
+pub fn happens(condition: &Array) -> Result<bool> {
+    condition.any(..)?.to_scalar()
+}
+
+pub fn does_not_fit(what: &str, kind: Kind) -> Error {
+    let message = format!("{what} does not fit {}, which has a fixed range and no NA", kind.0);
+    Error::new(ErrorKind::Value, message)
+}
+
+pub fn beyond_doubles(kind: Kind) -> Error {
+    let message = format!(
+        "this {} array has a value beyond 2^53, which a double would round; as.character() gives \
+         it exactly, and gpu_cast(x, \"f64\") rounds it",
+        kind.0
+    );
+    Error::new(ErrorKind::Value, message)
 }
 
 impl Vector {
@@ -80,63 +34,130 @@ impl Vector {
         Self { array, kind }
     }
 
-    /// A logical that is never NA.
-    pub fn from_flags(flags: Array) -> Result<Self> {
-        Ok(Self::new(flags.cast(DType::I32)?, Kind::Logical))
+    /// Of the array's own dtype. Its bools are never NA, and the least i32 is.
+    pub fn of(array: Array) -> Result<Self> {
+        let kind = Kind(array.dtype());
+        Ok(Self::new(array.cast(kind.storage())?, kind))
+    }
+
+    /// R's indices for the engine's.
+    pub fn from_indices(indices: &Array) -> Result<Self> {
+        Self::of(indices.add(1)?)
     }
 
     pub fn with(&self, array: Array) -> Self {
         Self::new(array, self.kind)
     }
 
+    fn nowhere(&self) -> Result<Array> {
+        Array::full(self.array.shape(), false, DType::Bool, self.array.device())
+    }
+
+    /// Whether `test` holds for a number, or for either of its parts.
+    pub fn either_part(&self, test: impl Fn(&Self) -> Result<Array>) -> Result<Array> {
+        if !self.kind.is_complex() {
+            return test(self);
+        }
+        test(&Self::of(self.array.real())?)? | test(&Self::of(self.array.imag())?)?
+    }
+
     /// `is.na()`: NA or NaN.
     pub fn is_missing(&self) -> Result<Array> {
-        if self.kind.is_float() { self.array.is_nan() } else { self.array.eq(NA_INTEGER) }
+        match self.kind {
+            kind if kind.is_floating() => self.array.is_nan(),
+            kind if kind.is_machine_integer() => self.nowhere(),
+            _ => self.array.eq(NA_INTEGER),
+        }
     }
 
     /// NA, and not any other NaN.
     pub fn is_na(&self) -> Result<Array> {
-        match self.kind.is_float() {
-            true => self.array.nan_payload()?.eq(NA_PAYLOAD as i32),
-            false => self.is_missing(),
-        }
+        self.either_part(|part| match part.kind.0 {
+            DType::F32 | DType::F64 => part.array.nan_payload()?.eq(NA_PAYLOAD as i32),
+            DType::F16 | DType::BF16 => part.nowhere(),
+            _ => part.is_missing(),
+        })
     }
 
+    /// For a kind that has no NA, this waits, and fails if one is needed.
     pub fn na_where(&self, condition: &Array) -> Result<Self> {
-        Ok(self.with(condition.select(self.kind.na(self.array.device())?, &self.array)?))
+        if !self.kind.is_machine_integer() {
+            Ok(self.with(condition.select(self.kind.na(self.array.device())?, &self.array)?))
+        } else if happens(condition)? {
+            Err(does_not_fit("a missing or undefined result", self.kind))
+        } else {
+            Ok(self.clone())
+        }
     }
 
-    /// As `as.logical()`, `as.integer()` and `as.double()` convert.
+    /// Whether doubles hold every value. For 64-bit integers it waits to see.
+    pub fn fits_doubles(&self) -> Result<bool> {
+        Ok(match self.kind.0 {
+            DType::U64 => !happens(&self.array.gt(MAX_EXACT)?)?,
+            DType::I64 => !happens(&(self.array.gt(MAX_EXACT)? | self.array.lt(-MAX_EXACT)?)?)?,
+            _ => true,
+        })
+    }
+
+    /// Converts as `as.logical()`, `as.integer()` and `as.double()` do. Where a value might be
+    /// changed with no NA to show for it, this waits, and fails if one would be.
     pub fn to(&self, kind: Kind) -> Result<Self> {
-        let cast = || Ok::<_, Error>(Self::new(self.array.cast(kind.dtype())?, kind));
-        match (self.kind, kind) {
-            (from, to) if from == to => Ok(self.clone()),
-            (Kind::Logical, Kind::Integer) => cast(),
-            (_, Kind::Logical) => {
-                Self::from_flags(self.array.ne(0)?)?.na_where(&self.is_missing()?)
+        let cast = || Ok::<_, Error>(Self::new(self.array.cast(kind.storage())?, kind));
+        let from = self.kind;
+        match kind {
+            _ if from == kind => Ok(self.clone()),
+            Kind::LOGICAL => Self::of(self.array.ne(0)?)?.na_where(&self.is_missing()?),
+            _ if from.is_complex() && !kind.is_complex() => Err(drops_imaginary_part(kind)),
+            _ if kind.is_floating() && !self.fits_doubles()? => Err(beyond_doubles(from)),
+            _ if from.is_machine_integer()
+                && (kind.is_floating() || from.promote(kind) == kind) =>
+            {
+                cast()
             }
-            (_, Kind::Integer) => cast()?.na_where(&self.array.abs()?.lt(2_147_483_648.0)?.not()?),
-            _ => cast()?.na_where(&self.is_na()?),
+            _ if kind.is_floating() => cast()?.na_where(&self.is_na()?),
+            Kind::INTEGER if from == Kind::LOGICAL => cast(),
+            Kind::INTEGER => {
+                let size = self.array.cast(from.floating().0)?.abs()?;
+                cast()?.na_where(&size.lt(2_147_483_648.0)?.not()?)
+            }
+            _ if happens(&self.is_outside(kind)?)? => Err(does_not_fit("a value", kind)),
+            _ => cast(),
         }
+    }
+
+    /// Which values, without their fractions, a machine integer cannot hold.
+    fn is_outside(&self, kind: Kind) -> Result<Array> {
+        if !self.kind.is_floating() {
+            return self.array.cast(kind.0)?.ne(&self.array)? | self.is_missing()?;
+        }
+        // Both bounds are 0 or a power of two, which a single holds.
+        let whole = self.array.cast(self.kind.0.promote(DType::F32))?.trunc()?;
+        let (least, beyond) = kind.bounds();
+        (whole.ge(least)? & whole.lt(beyond)?)?.not()
     }
 
     /// R's recycling: repeats the elements, or cuts them short, to fill a shape.
     pub fn recycled(&self, shape: &[usize]) -> Result<Self> {
-        let (own, wanted) = (self.array.len(), shape.iter().product::<usize>());
+        let own = self.array.len();
+        let wanted = shape.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent));
         let array = match own {
             _ if own == wanted => self.array.reshape(shape)?,
+            0 => return Err(Error::new(ErrorKind::Value, "there are no values to recycle")),
             1 => self.array.reshape(&[])?.broadcast_to(shape)?,
             _ => {
                 let rounds = wanted.div_ceil(own);
                 let repeated = self.array.reshape(&[own])?.broadcast_to(&[rounds, own])?;
                 match rounds * own == wanted {
                     true => repeated.reshape(shape)?,
-                    false => {
-                        repeated.reshape(&[rounds * own])?.slice(0, ..wanted)?.reshape(shape)?
-                    }
+                    false => repeated.flatten()?.slice(0, ..wanted)?.reshape(shape)?,
                 }
             }
         };
         Ok(self.with(array))
     }
+}
+
+pub fn drops_imaginary_part(kind: Kind) -> Error {
+    let message = format!("{} would lose the imaginary part; use Re() or Mod()", kind.0);
+    Error::new(ErrorKind::DType, message)
 }

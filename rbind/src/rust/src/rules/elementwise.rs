@@ -1,18 +1,19 @@
 //! R's operators and elementwise functions.
 
-use crate::vector::{Kind, Vector};
-use anygpu::{Array, Error, ErrorKind, Result};
+use super::maths;
+use crate::kind::Kind;
+use crate::operand::{Operand, Promotion};
+use crate::request::{Answer, Request, unknown};
+use crate::vector::Vector;
+use anygpu::{Array, Result};
 
-fn unknown(op: &str) -> Error {
-    Error::new(ErrorKind::Internal, format!("`{op}` is not one of R's operators"))
-}
-
-/// The kind to which an operator converts both operands, given the wider of theirs.
-pub fn working_kind(op: &str, wider: Kind, float: Kind) -> Kind {
+/// The kind to which an operator converts both operands. `None` if it has no rule for them.
+pub fn working_kind(op: &str, promotion: &Promotion) -> Option<Kind> {
     match op {
-        "&" | "|" => Kind::Logical,
-        "/" | "^" => float,
-        _ => wider.max(Kind::Integer),
+        "&" | "|" => Some(Kind::LOGICAL),
+        "^" | "%%" | "%/%" | "<" | "<=" | ">" | ">=" if promotion.common().is_complex() => None,
+        "/" | "^" | "square" => Some(promotion.floating()),
+        _ => Some(promotion.common().number()),
     }
 }
 
@@ -20,8 +21,7 @@ pub fn working_kind(op: &str, wider: Kind, float: Kind) -> Kind {
 pub fn binary(op: &str, x: &Vector, y: &Vector) -> Result<Vector> {
     let (a, b) = (&x.array, &y.array);
     let either_missing = || x.is_missing()? | y.is_missing()?;
-    let comparison =
-        |holds: Result<Array>| Vector::from_flags(holds?)?.na_where(&either_missing()?);
+    let comparison = |holds: Result<Array>| Vector::of(holds?)?.na_where(&either_missing()?);
     match op {
         "==" => comparison(a.eq(b)),
         "!=" => comparison(a.ne(b)),
@@ -32,7 +32,10 @@ pub fn binary(op: &str, x: &Vector, y: &Vector) -> Result<Vector> {
         // NA is the least integer, so it wins a minimum unless the other side settles the answer.
         "&" => Ok(x.with((a.eq(0)? | b.eq(0)?)?.select(0, a.minimum(b)?)?)),
         "|" => Ok(x.with((a.eq(1)? | b.eq(1)?)?.select(1, a.minimum(b)?)?)),
-        _ if x.kind.is_float() => Ok(x.with(float_arithmetic(op, a, b)?)),
+        _ if x.kind.is_floating() => Ok(x.with(unchecked_arithmetic(op, a, b)?)),
+        "+" | "-" | "*" if x.kind.is_machine_integer() => {
+            Ok(x.with(unchecked_arithmetic(op, a, b)?))
+        }
         _ => {
             let (result, undefined) = integer_arithmetic(op, a, b)?;
             x.with(result).na_where(&(undefined | either_missing())?)
@@ -40,7 +43,7 @@ pub fn binary(op: &str, x: &Vector, y: &Vector) -> Result<Vector> {
     }
 }
 
-fn float_arithmetic(op: &str, a: &Array, b: &Array) -> Result<Array> {
+fn unchecked_arithmetic(op: &str, a: &Array, b: &Array) -> Result<Array> {
     match op {
         "+" => a + b,
         "-" => a - b,
@@ -80,49 +83,94 @@ fn integer_arithmetic(op: &str, a: &Array, b: &Array) -> Result<(Array, Array)> 
     })
 }
 
-/// `None` for a function that has no rule here.
-pub fn unary(op: &str, x: &Vector) -> Result<Option<Vector>> {
-    let on =
-        |kind: Kind, f: fn(&Array) -> Result<Array>| Ok(Vector::new(f(&x.to(kind)?.array)?, kind));
-    let (number, float) = (x.kind.max(Kind::Integer), x.kind.float());
-    let infinite = || x.array.abs()?.eq(f64::INFINITY);
+/// `None` for a function that has no rule for such an operand, which is then not uploaded.
+pub fn unary(op: &str, operand: &Operand) -> Result<Option<Vector>> {
+    let kind = operand.kind;
+    let x = |kind| operand.on(operand.home()?.device, kind);
+    let on = |kind, f: fn(&Array) -> Result<Array>| Vector::of(f(&x(kind)?.array)?);
+    let flags = |test: fn(&Vector) -> Result<Array>| Vector::of(test(&x(kind)?)?);
     let result = match op {
-        "+" => x.to(number),
-        // Both wrap the least integer to itself, so NA stays NA.
-        "-" => on(number, Array::neg),
-        "abs" => on(number, Array::abs),
-        "sqrt" => on(float, Array::sqrt),
-        "exp" => on(float, Array::exp),
-        "log" => on(float, Array::log),
-        "floor" => on(float, Array::floor),
-        "ceiling" => on(float, Array::ceil),
-        "!" => Vector::from_flags(x.array.eq(0)?)?.na_where(&x.is_missing()?),
-        "is.na" => Vector::from_flags(x.is_missing()?),
-        "is.nan" => Vector::from_flags((x.is_missing()? & !x.is_na()?)?),
-        "is.infinite" => Vector::from_flags(infinite()?),
-        "is.finite" => Vector::from_flags((x.is_missing()? | infinite())?.not()?),
-        _ => return Ok(None),
+        "+" => x(kind.number()),
+        // This and `abs` wrap the least integer to itself, so NA stays NA.
+        "-" => on(kind.number(), Array::neg),
+        "abs" if !kind.is_complex() => on(kind.number(), Array::abs),
+        "abs" | "Mod" => on(kind.floating(), |z| z.real().hypot(z.imag())),
+        "as.double" if !kind.is_complex() => x(kind.floating()),
+        "Re" => on(kind.floating(), |z| Ok(z.real())),
+        "Im" => on(kind.floating(), |z| Ok(z.imag())),
+        "Arg" => on(kind.floating(), |z| match z.dtype().is_complex() {
+            true => z.imag().atan2(z.real()),
+            // To R, a real -0 is not on the negative axis.
+            false => z.imag().atan2(z.add(0)?),
+        }),
+        "Conj" => on(kind.floating(), Array::conj),
+        "!" => x(kind).and_then(|x| Vector::of(x.array.eq(0)?)?.na_where(&x.is_missing()?)),
+        "is.na" => flags(Vector::is_missing),
+        "is.nan" => flags(|x| x.either_part(|part| part.is_missing()? & !part.is_na()?)),
+        "is.infinite" => flags(|x| x.array.is_infinite()),
+        "is.finite" => flags(|x| (x.is_missing()? | x.array.is_infinite()?)?.not()),
+        _ => match maths::of_one(op) {
+            Some(function) if !kind.is_complex() => on(kind.floating(), function),
+            _ => return Ok(None),
+        },
     };
     result.map(Some)
 }
 
-/// The kind of `ifelse()`'s result, which depends on the branches that the test takes. Where the
-/// branches are of one kind it does not wait to see.
-pub fn ifelse_kind(test: &Vector, yes: Kind, no: Kind) -> Result<Kind> {
-    if yes == no {
-        return Ok(yes);
+pub fn of_several(request: &Request) -> Result<Answer> {
+    match request.op {
+        "ifelse" => ifelse(request),
+        "pmin" | "pmax" => parallel_extreme(request).map(Answer::One),
+        operator => outer(operator, request),
     }
-    let taken = [test.array.eq(1)?.max(..)?, test.array.eq(0)?.max(..)?];
-    anygpu::eval(&taken.each_ref())?;
-    let mut kind = Kind::Logical;
-    for (taken, branch) in taken.iter().zip([yes, no]) {
-        if taken.to_scalar::<bool>()? {
-            kind = kind.max(branch);
-        }
-    }
-    Ok(kind)
 }
 
-pub fn ifelse(test: &Vector, yes: &Vector, no: &Vector) -> Result<Vector> {
-    yes.with(test.array.eq(1)?.select(&yes.array, &no.array)?).na_where(&test.is_missing()?)
+/// The result has one of R's axes for each operand.
+fn outer(operator: &str, request: &Request) -> Result<Answer> {
+    let Some(kind) = working_kind(operator, &request.promotion(2)) else {
+        return Ok(Answer::LeftToBase);
+    };
+    let operands = request.operands_as(2, kind)?;
+    let (x, y) = (&operands[0], &operands[1]);
+    let (row, column) = (x.array.flatten()?, y.array.flatten()?.insert_axis(1)?);
+    Ok(binary(operator, &x.with(row), &y.with(column))?.into())
+}
+
+fn parallel_extreme(request: &Request) -> Result<Vector> {
+    let operands = request.recycled(request.promotion(request.operands.len()).common().number())?;
+    let na_rm = request.flag("na_rm")?;
+    operands[1..].iter().try_fold(operands[0].clone(), |x, y| {
+        let (a, b) = (&x.array, &y.array);
+        let beats = if request.op == "pmin" { b.lt(a) } else { b.gt(a) }?;
+        let (x_missing, y_missing) = (x.is_missing()?, y.is_missing()?);
+        let (forces, blocks) = if na_rm { (x_missing, y_missing) } else { (y_missing, x_missing) };
+        Ok(x.with((forces | (beats & !blocks)?)?.select(b, a)?))
+    })
+}
+
+/// The operands are the two branches and then the test.
+fn ifelse(request: &Request) -> Result<Answer> {
+    let (test, promotion) = (request.operand_as(2, Kind::LOGICAL)?, request.promotion(2));
+    let branches = [0, 1].map(|position| promotion.kind(&request.operands[position]));
+    let mut kind = promotion.common();
+    // R's type depends on the branches that the test takes, so this waits to see.
+    if branches[0] != branches[1] && !branches.iter().any(|kind| kind.is_machine_integer()) {
+        let taken = [test.array.eq(1)?.any(..)?, test.array.eq(0)?.any(..)?];
+        anygpu::eval(&taken.each_ref())?;
+        kind = Kind::LOGICAL;
+        for (taken, branch) in taken.iter().zip(branches) {
+            if taken.to_scalar::<bool>()? {
+                kind = kind.promote(branch);
+            }
+        }
+        if promotion.common().is_complex() && !kind.is_complex() {
+            return Ok(Answer::LeftToBase);
+        }
+    }
+    // A float test lends its precision to plain branches, as any partner does.
+    let kind = request.promotion(3).at_precision(kind);
+    let [yes, no] =
+        [0, 1].map(|position| request.operand_as(position, kind)?.recycled(test.array.shape()));
+    let chosen = test.array.eq(1)?.select(yes?.array, no?.array)?;
+    Ok(Vector::new(chosen, kind).na_where(&test.is_missing()?)?.into())
 }

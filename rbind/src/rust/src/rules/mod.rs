@@ -1,4 +1,35 @@
 //! Base R's semantics, composed from the engine's ops so that they fuse.
 
 pub mod elementwise;
-pub mod reduce;
+mod index;
+mod integers;
+mod linear;
+pub mod maths;
+mod order;
+mod probability;
+mod reduce;
+mod scan;
+mod statistics;
+mod structure;
+
+use crate::request::{Answer, Request, unknown};
+use anygpu::Result;
+
+/// The rules of one family tell their ops apart by [`Request::op`].
+pub fn family(name: &str) -> Result<fn(&Request) -> Result<Answer>> {
+    Ok(match name {
+        "bits" => integers::bits,
+        "distribution" => probability::evaluate,
+        "draw" => probability::draw,
+        "elementwise" => elementwise::of_several,
+        "index" => index::apply,
+        "linear" => linear::apply,
+        "make" => structure::make,
+        "maths" => maths::of_two,
+        "order" => order::apply,
+        "reduce" => reduce::apply,
+        "scan" => scan::apply,
+        "structure" => structure::rearrange,
+        _ => return Err(unknown(name)),
+    })
+}

@@ -1,14 +1,46 @@
 //! R's summaries, over any axes that are not empty.
 
-use crate::vector::{Kind, NA_INTEGER, Vector};
-use anygpu::{Array, DType, Result};
+use super::statistics;
+use crate::kind::{Kind, NA_INTEGER};
+use crate::request::{Answer, Request};
+use crate::vector::{Vector, happens};
+use anygpu::{Array, DType, Order, Result};
 
-/// `None` where there is no rule, or where base R must warn: for `max()` of integers that `na.rm`
-/// removes entirely.
-pub fn reduce(op: &str, x: &Vector, axes: &[usize], na_rm: bool) -> Result<Option<Vector>> {
+/// Reduces over every axis but those in `margin`, which become the result's, in that order.
+pub fn apply(request: &Request) -> Result<Answer> {
+    let (operand, op) = (&request.operands[0], request.op);
+    if operand.len == 0 || operand.kind.is_complex() && !["sum", "mean"].contains(&op) {
+        return Ok(Answer::LeftToBase);
+    }
+    let (margin, rank) = (request.axes("margin")?, operand.shape.len());
+    let others = (0..rank).filter(|axis| !margin.contains(axis));
+    let x = request.operand(0)?;
+    let mut lines = x.array.permute(&margin.iter().copied().chain(others).collect::<Vec<_>>())?;
+    if margin.len() == rank {
+        lines = lines.insert_axis(rank)?;
+    }
+    let axes: Vec<usize> = (margin.len()..lines.rank()).collect();
+    reduce(request, &x.with(lines), &axes).map(Answer::from)
+}
+
+/// `None` where there is no rule, or where base R must warn: for `any()` of doubles, and `max()` of
+/// integers that `na.rm` removes entirely.
+fn reduce(request: &Request, x: &Vector, axes: &[usize]) -> Result<Option<Vector>> {
+    let (op, na_rm) = (request.op, request.flag("na_rm")?);
+    let floats = || x.to(x.kind.floating());
     match op {
         "sum" => sum(x, axes, na_rm).map(Some),
-        "mean" => mean(&x.to(x.kind.float())?, axes, na_rm).map(Some),
+        "prod" => Vector::of(without_missing(&floats()?, na_rm, 1.0)?.prod(axes)?).map(Some),
+        "mean" => mean(&floats()?, axes, na_rm).map(Some),
+        "var" => statistics::variance(&floats()?, axes, na_rm).map(Some),
+        "sd" => Vector::of(statistics::variance(&floats()?, axes, na_rm)?.array.sqrt()?).map(Some),
+        "log_sum_exp" => statistics::log_sum_exp(&floats()?, axes, na_rm).map(Some),
+        "median" => statistics::median(x, axes, na_rm).map(Some),
+        "quantile" => {
+            statistics::quantiles(&floats()?, axes, na_rm, &request.numbers("probs")?).map(Some)
+        }
+        "argmin" => statistics::position_of_first(x, axes, Order::Ascending).map(Some),
+        "argmax" => statistics::position_of_first(x, axes, Order::Descending).map(Some),
         "min" | "max" => extreme(op == "max", x, axes, na_rm),
         "range" => {
             let ends = extreme(false, x, axes, na_rm)?.zip(extreme(true, x, axes, na_rm)?);
@@ -16,7 +48,8 @@ pub fn reduce(op: &str, x: &Vector, axes: &[usize], na_rm: bool) -> Result<Optio
             ends.map(|(low, high)| Ok(low.with(is_first.select(&low.array, high.array)?)))
                 .transpose()
         }
-        "any" | "all" if x.kind == Kind::Logical => {
+        "any" | "all" if !x.kind.is_floating() => {
+            let x = x.to(Kind::LOGICAL)?;
             // One TRUE settles any(), and one FALSE settles all(), whatever is missing.
             let settling = i32::from(op == "any");
             let settled = x.array.eq(settling)?.max(axes)?;
@@ -28,7 +61,7 @@ pub fn reduce(op: &str, x: &Vector, axes: &[usize], na_rm: bool) -> Result<Optio
     }
 }
 
-fn without_missing(x: &Vector, na_rm: bool, filler: f64) -> Result<Array> {
+pub fn without_missing(x: &Vector, na_rm: bool, filler: f64) -> Result<Array> {
     if !na_rm {
         return Ok(x.array.clone());
     }
@@ -36,28 +69,36 @@ fn without_missing(x: &Vector, na_rm: bool, filler: f64) -> Result<Array> {
 }
 
 fn sum(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
-    if x.kind.is_float() {
-        return Ok(x.with(without_missing(x, na_rm, 0.0)?.sum(axes)?));
+    if x.kind.total() != Kind::INTEGER {
+        let x = x.to(x.kind.total())?;
+        return Ok(x.with(without_missing(&x, na_rm, 0.0)?.sum(axes)?));
     }
-    if x.kind == Kind::Logical && x.array.len() <= i32::MAX as usize {
-        let count = Vector::new(x.array.eq(1)?.sum(axes)?, Kind::Integer);
+    if x.kind == Kind::LOGICAL && x.array.len() <= i32::MAX as usize {
+        let count = Vector::new(x.array.eq(1)?.sum(axes)?, Kind::INTEGER);
         return if na_rm { Ok(count) } else { count.na_where(&x.is_missing()?.max(axes)?) };
     }
     // The sum is an integer if it fits one, so this waits to see.
-    let total = sum(&x.to(Kind::Double)?, axes, na_rm)?;
-    let too_large = total.array.abs()?.gt(i32::MAX)?.max(..)?.to_scalar::<bool>()?;
-    if too_large { Ok(total) } else { total.to(Kind::Integer) }
+    let total = sum(&x.to(Kind::DOUBLE)?, axes, na_rm)?;
+    let too_large = happens(&total.array.abs()?.gt(i32::MAX)?)?;
+    if too_large { Ok(total) } else { total.to(Kind::INTEGER) }
 }
 
-fn mean(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
+pub fn count_present(x: &Vector, axes: &[usize]) -> Result<Array> {
+    let dtype = if x.array.len() <= i32::MAX as usize { DType::I32 } else { DType::I64 };
+    x.is_missing()?.not()?.cast(dtype)?.sum(axes)
+}
+
+pub fn mean(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     let mean = if na_rm {
-        let count_dtype =
-            if x.array.len() <= i32::MAX as usize { DType::I32 } else { x.array.dtype() };
-        let present = x.is_missing()?.not()?.cast(count_dtype)?.sum(axes)?;
-        (without_missing(x, true, 0.0)?.sum(axes)? / present)?
+        // The sum of halves might not be one.
+        let terms = without_missing(x, true, 0.0)?.cast(x.kind.0.promote(DType::F32))?;
+        terms.sum(axes)?.div(count_present(x, axes)?)?.cast(x.kind.0)?
     } else {
         x.array.mean(axes)?
     };
+    if x.kind.is_complex() {
+        return Ok(x.with(mean));
+    }
     // R's extra precision makes the mean of a constant exactly that constant, and code that centres
     // a column relies on it. The extremes come from the same pass.
     let least = without_missing(x, na_rm, f64::INFINITY)?.min(axes)?;
@@ -66,15 +107,18 @@ fn mean(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
 }
 
 fn extreme(greatest: bool, x: &Vector, axes: &[usize], na_rm: bool) -> Result<Option<Vector>> {
-    let x = x.to(x.kind.max(Kind::Integer))?;
+    let x = x.to(x.kind.number())?;
     let terms =
         without_missing(&x, na_rm, if greatest { f64::NEG_INFINITY } else { f64::INFINITY })?;
     let result = x.with(if greatest { terms.max(axes)? } else { terms.min(axes)? });
+    if x.kind.is_machine_integer() {
+        return Ok(Some(result));
+    }
     if !na_rm {
         // NA wins over NaN, wherever each stands.
         return result.na_where(&x.is_na()?.max(axes)?).map(Some);
     }
-    if x.kind.is_float() {
+    if x.kind.is_floating() {
         return Ok(Some(result));
     }
     let nothing_left = x.array.max(axes)?.eq(NA_INTEGER)?.max(..)?;

@@ -1,0 +1,73 @@
+# Base R works out the labels, from stand-ins for the values that take a byte each.
+stand_in <- function(x) {
+  if (!is.null(x)) `attributes<-`(raw(length(x)), c(list(dim = dim(x)), labels_of(x)))
+}
+
+has_labels <- function(x) length(labels_of(x)) > 0L
+
+#' @export
+c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
+  given <- list(...)
+  parts <- Filter(Negate(is.null), given)
+  if (!all(vapply(parts, is_operand, NA)) || !is_flag(use.names)) {
+    return(NextMethod())
+  }
+  result <- gpu_concatenate(lapply(parts, as.vector))
+  if (use.names && (!is.null(names(given)) || any(vapply(parts, has_labels, NA)))) {
+    names(result) <- names(do.call(c, lapply(given, stand_in)))
+  }
+  result
+}
+
+# Not every version of R hands `deparse.level` to a method, but the generic's frame has it.
+#' @export
+cbind.gpu_array <- function(..., deparse.level = parent.frame()$deparse.level) {
+  bind("cbind", 2L, list(...), substitute(list(...)), deparse.level)
+}
+
+#' @export
+rbind.gpu_array <- function(..., deparse.level = parent.frame()$deparse.level) {
+  bind("rbind", 1L, list(...), substitute(list(...)), deparse.level)
+}
+
+bind <- function(name, axis, parts, expressions, deparse_level) {
+  names(parts) <- bound_names(parts, as.list(expressions)[-1L], deparse_level)
+  in_base_r <- function(parts) do.call(base_function(name), c(parts, deparse.level = 0))
+
+  result <- bind_on_device(Filter(Negate(is.null), parts), axis)
+  if (is.null(result)) {
+    return(fall_back(in_base_r, parts))
+  }
+  if (!is.null(names(parts)) || any(vapply(parts, has_labels, NA))) {
+    dimnames(result) <- dimnames(in_base_r(lapply(parts, stand_in)))
+  }
+  result
+}
+
+# A vector's row or column is named by its tag, or else after its expression.
+bound_names <- function(parts, expressions, deparse_level) {
+  tags <- if (is.null(names(parts))) character(length(parts)) else names(parts)
+  is_vector <- vapply(parts, function(x) is.atomic(x) && !is.matrix(x), NA)
+  is_shown <- 2 %in% deparse_level | 1 %in% deparse_level & vapply(expressions, is.name, NA)
+  deparsed <- is_vector & is_shown & !nzchar(tags)
+  tags[deparsed] <- vapply(expressions[deparsed], deparse1, "", control = NULL)
+  if (any(nzchar(tags))) tags
+}
+
+# NULL unless every part is as long as the others, or is one number.
+bind_on_device <- function(parts, axis) {
+  if (!all(vapply(parts, is_nonempty_operand, NA))) {
+    return(NULL)
+  }
+  extents <- vapply(parts, function(x) if (is.matrix(x)) dim(x)[-axis] else length(x), 0)
+  is_number <- extents == 1L & !vapply(parts, is.matrix, NA)
+  extent <- max(extents)
+  if (!all(extents == extent | is_number)) {
+    return(NULL)
+  }
+  as_line <- function(x) {
+    if (length(x) < extent) x <- if (is_gpu(x)) gpu_broadcast(as.vector(x), extent) else rep(x, extent)
+    `dim<-`(x, replace(c(extent, extent), axis, 1L))
+  }
+  gpu_concatenate(lapply(parts, function(x) if (is.matrix(x)) x else as_line(x)), axis)
+}

@@ -1,0 +1,134 @@
+# `state` is that of the innermost gpu_with_state(), or NULL.
+generator <- new.env(parent = emptyenv())
+
+#' Random numbers on a device
+#'
+#' Each draw takes a key from R's generator, so it follows [set.seed()], though the numbers are not
+#' those of `runif()` and its kin. They come from a counter, so a draw is lazy and fuses. Uniform
+#' numbers, integers and permutations are the same on every device.
+#'
+#' @inheritParams gpu
+#' @param shape The extents of the result, in the order of `dim`. For `gpu_rgamma()` those are `n`,
+#'   and `shape` is the distribution's, as in base R.
+#' @param min,max,mean,sd,rate,scale,size,prob,lambda Parameters as in base R, on a device or plain.
+#'   They are recycled, and one that is invalid gives `NaN`, or `NA` for a count.
+#' @param n For `gpu_rinteger()`, the greatest integer, where the least is 1. For
+#'   `gpu_permutation()`, how many to shuffle.
+#' @param dtype By default floats are doubles, or take the dtype of a parameter on a device. A count
+#'   beyond `"i32"` is `NA` unless you ask for more.
+#' @return A `gpu_array`.
+#' @seealso [gpu_with_state()]
+#' @examples
+#' set.seed(1)
+#' mean(gpu_rnorm(1e5, sd = 2)^2)
+#' gpu_rpois(c(2, 3), lambda = c(1, 100))
+#' gpu_permutation(5)
+#' @export
+gpu_runif <- function(shape, min = 0, max = 1, dtype = NULL, device = NULL) {
+  draw_floats("unif", shape, list(min = min, max = max), dtype, device)
+}
+
+#' @rdname gpu_runif
+#' @export
+gpu_rnorm <- function(shape, mean = 0, sd = 1, dtype = NULL, device = NULL) {
+  draw_floats("norm", shape, list(mean = mean, sd = sd), dtype, device)
+}
+
+#' @rdname gpu_runif
+#' @export
+gpu_rexp <- function(shape, rate = 1, dtype = NULL, device = NULL) {
+  draw_floats("exp", shape, list(rate = rate), dtype, device)
+}
+
+#' @rdname gpu_runif
+#' @export
+gpu_rgamma <- function(n, shape, rate = 1, scale = 1 / rate, dtype = NULL, device = NULL) {
+  if (!missing(rate) && !missing(scale)) abort("give `rate` or `scale`, not both")
+  check_real(rate)
+  draw_floats("gamma", check_shape(n, "n"), list(shape = shape, scale = scale), dtype, device)
+}
+
+#' @rdname gpu_runif
+#' @export
+gpu_rbinom <- function(shape, size, prob, dtype = "i32", device = NULL) {
+  draw_counts("binom", shape, list(size = size, prob = prob), dtype, device)
+}
+
+#' @rdname gpu_runif
+#' @export
+gpu_rpois <- function(shape, lambda, dtype = "i32", device = NULL) {
+  draw_counts("pois", shape, list(lambda = lambda), dtype, device)
+}
+
+#' @rdname gpu_runif
+#' @export
+gpu_rinteger <- function(shape, n, dtype = "i32", device = NULL) {
+  if (!grepl("^[iu]", check_name(dtype, "dtype"))) abort("`dtype` must be an integer one")
+  n <- check_whole(n, 1, if (dtype == "i32") .Machine$integer.max else 2^53)
+  draw("integer", shape, list(gpu(n, dtype, device)))
+}
+
+#' @rdname gpu_runif
+#' @export
+gpu_permutation <- function(n, device = NULL) {
+  draw("permutation", check_whole(n, 0, .Machine$integer.max), list(gpu(0L, device = device)))
+}
+
+draw_counts <- function(name, shape, parameters, dtype, device) {
+  check_name(dtype, "dtype")
+  gpu_cast(draw_floats(name, shape, parameters, "f64", device), dtype)
+}
+
+draw_floats <- function(name, shape, parameters, dtype, device) {
+  if (!all(grepl("^b?f", check_name(dtype, "dtype", optional = TRUE)))) {
+    abort("`dtype` must be a float one, not ", dtype)
+  }
+  for (parameter in names(parameters)) check_real(parameters[[parameter]], parameter)
+  # The plain ones follow the others.
+  leading <- vapply(parameters, is_gpu, NA) | !holds_gpu(parameters)
+  parameters[leading] <- gpu(parameters[leading], dtype, device)
+  draw(name, shape, parameters)
+}
+
+draw <- function(name, shape, parameters) {
+  shape <- check_shape(shape)
+  state <- generator$state
+  if (is.null(state)) state <- c(floor(stats::runif(2L) * 2^32), 0)
+  drawn <- operate("draw", name, parameters, shape = shape, state = state)
+  if (!is.null(generator$state)) generator$state <- drawn[[2L]]
+  drawn[[1L]]
+}
+
+#' Draw from an explicit state
+#'
+#' Inside `gpu_with_state()`, [gpu_runif()] and its kin draw from `state`, and leave R's generator
+#' alone. The same state gives the same numbers.
+#'
+#' @inheritParams gpu
+#' @param seed A whole number.
+#' @param state From `gpu_rng_state()`, or from an earlier `gpu_with_state()`.
+#' @param expr Code that draws.
+#' @return `gpu_rng_state()`: a `gpu_array` of three `"u32"`. `gpu_with_state()`: a list of the
+#'   `state` after the draws, and the `value` of `expr`.
+#' @examples
+#' first <- gpu_with_state(gpu_rng_state(1), gpu_rnorm(2))
+#' first$value
+#' gpu_with_state(first$state, gpu_rnorm(2))$value
+#' @export
+gpu_with_state <- function(state, expr) {
+  is_state <- is_real(state) && length(state) == 3L &&
+    (dtype(state) == "u32" || are_whole(as_r(state), 0, 2^32 - 1))
+  if (!is_state) abort("`state` must come from gpu_rng_state(), not be ", describe(state))
+  outer_state <- generator$state
+  on.exit(generator$state <- outer_state)
+  generator$state <- as_bare_vector(state, "u32")
+  value <- expr
+  list(state = generator$state, value = value)
+}
+
+#' @rdname gpu_with_state
+#' @export
+gpu_rng_state <- function(seed, device = NULL) {
+  seed <- check_whole(seed, -2^53, 2^53)
+  gpu(c(seed %% 2^32, seed %/% 2^32 %% 2^32, 0), "u32", device)
+}

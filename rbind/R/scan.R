@@ -1,0 +1,36 @@
+scans <- c("cumsum", "cumprod", "cummin", "cummax")
+
+can_scan <- function(op, x) is_nonempty_real(x) || (is_nonempty_operand(x) && op == "cumsum")
+
+# Base R's form, which runs through all the elements.
+cumulate <- function(op, x) {
+  if (can_scan(op, x)) `names<-`(operate("scan", op, list(as.vector(x)), axis = 1L), names(x))
+}
+
+scan_along <- function(op, x, axis) {
+  if (op == "cumsum") check_operand(x) else check_real(x)
+  shaped_like(operate("scan", op, list(x), axis = check_axis(axis, x)), x, labels_of)
+}
+
+#' Running totals along an axis
+#'
+#' `cumsum()` and its kin on each line along an axis, with their types and their rules for `NA`.
+#'
+#' @inheritParams gpu_sort
+#' @return A `gpu_array` with the shape and labels of `x`.
+#' @examples
+#' gpu_cumsum(matrix(1:6, 2), axis = 2)
+#' @export
+gpu_cumsum <- function(x, axis = 1L) scan_along("cumsum", x, axis)
+
+#' @rdname gpu_cumsum
+#' @export
+gpu_cumprod <- function(x, axis = 1L) scan_along("cumprod", x, axis)
+
+#' @rdname gpu_cumsum
+#' @export
+gpu_cummin <- function(x, axis = 1L) scan_along("cummin", x, axis)
+
+#' @rdname gpu_cumsum
+#' @export
+gpu_cummax <- function(x, axis = 1L) scan_along("cummax", x, axis)

@@ -1,0 +1,134 @@
+#' @include operate.R
+NULL
+
+#' Rearrange an array
+#'
+#' All but `gpu_pad()` and `gpu_concatenate()` move no data, and fuse with what follows.
+#' `gpu_broadcast()` repeats `x` along its axes of extent 1, and along new last axes.
+#'
+#' @inheritParams gpu_sort
+#' @param shape The extents of the result, in the order of `dim`.
+#' @param axis For `gpu_flip()`, the axes to reverse, and by default all. For `gpu_concatenate()`,
+#'   the one to join along, which may be a new last axis.
+#' @param times,before,after Counts for each axis, or one for all.
+#' @param value The number to pad with. By default, zero in the dtype of `x`.
+#' @param arrays A list of arrays whose other extents agree.
+#' @return A `gpu_array` without labels.
+#' @examples
+#' x <- gpu(matrix(1:4, 2))
+#' gpu_broadcast(1:2, c(2, 3))
+#' gpu_flip(x, 2)
+#' gpu_tile(x, c(1, 2))
+#' gpu_pad(x, before = 1, after = c(0, 1))
+#' gpu_concatenate(list(x, x * 10L), axis = 3)
+#' @export
+gpu_reshape <- function(x, shape) {
+  shape <- check_shape(shape)
+  if (prod(shape) != length(check_operand(x))) {
+    abort(describe(x), " does not fill the shape ", paste(shape, collapse = " x "))
+  }
+  `dim<-`(as_bare_vector(x, NULL), if (length(shape) > 1L) shape)
+}
+
+#' @rdname gpu_reshape
+#' @export
+gpu_broadcast <- function(x, shape) {
+  target <- check_shape(shape)
+  own <- anygpu::shape(check_operand(x))
+  if (length(own) > length(target) || !all(own == 1L | own == target[seq_along(own)])) {
+    abort(describe(x), " does not broadcast to ", paste(target, collapse = " x "))
+  }
+  operate("structure", "broadcast", list(x), shape = target)
+}
+
+#' @rdname gpu_reshape
+#' @export
+gpu_flip <- function(x, axis = NULL) {
+  operate("structure", "flip", list(check_operand(x)), axes = check_axes(axis, x))
+}
+
+#' @rdname gpu_reshape
+#' @export
+gpu_tile <- function(x, times) {
+  times <- check_whole(times, count = length(shape(check_operand(x))))
+  check_shape(shape(x) * times, "shape(x) * times")
+  operate("structure", "tile", list(x), times = times)
+}
+
+#' @rdname gpu_reshape
+#' @export
+gpu_pad <- function(x, before, after = before, value = FALSE) {
+  count <- length(shape(check_operand(x)))
+  operate("structure", "pad", list(x, check_value(value, 1L)),
+    before = check_whole(before, count = count), after = check_whole(after, count = count)
+  )
+}
+
+#' @rdname gpu_reshape
+#' @export
+gpu_concatenate <- function(arrays, axis = 1L) {
+  first <- check_arrays(arrays)[[1L]]
+  count <- length(shape(first))
+  axis <- check_whole(axis, 1, count + 1L)
+  for (x in arrays) {
+    if (length(shape(x)) != count || any(shape(x)[-axis] != shape(first)[-axis])) {
+      abort(describe(first), " and ", describe(x), " cannot be joined along axis ", axis)
+    }
+  }
+  if (axis > count) arrays <- lapply(arrays, `dim<-`, c(shape(first), 1L))
+  operate("structure", "concatenate", arrays, axis = axis)
+}
+
+check_arrays <- function(arrays) {
+  if (!is.list(arrays) || is.object(arrays) || length(arrays) == 0L) {
+    abort("`arrays` must be a list of arrays, not ", describe(arrays))
+  }
+  for (x in arrays) check_operand(x, "arrays")
+  arrays
+}
+
+#' Diagonals and triangles
+#'
+#' Each works on the first two axes. Any others are a batch.
+#'
+#' @inheritParams gpu_sort
+#' @param offset Which diagonal: 0 is the main one, and those above it are positive.
+#' @return A `gpu_array`. `gpu_diagonal()` has one axis for the first two. The triangles have zeros
+#'   beyond that diagonal.
+#' @examples
+#' x <- gpu(matrix(1:9, 3))
+#' gpu_diagonal(x, 1)
+#' gpu_lower_triangle(x, -1)
+#' @export
+gpu_diagonal <- function(x, offset = 0L) by_diagonal("diagonal", x, offset)
+
+#' @rdname gpu_diagonal
+#' @export
+gpu_lower_triangle <- function(x, offset = 0L) {
+  shaped_like(by_diagonal("lower_triangle", x, offset), x)
+}
+
+#' @rdname gpu_diagonal
+#' @export
+gpu_upper_triangle <- function(x, offset = 0L) {
+  shaped_like(by_diagonal("upper_triangle", x, offset), x)
+}
+
+by_diagonal <- function(op, x, offset) {
+  if (length(dim(check_operand(x))) < 2L) abort("`x` must have two axes or more, not ", describe(x))
+  operate("structure", op, list(x), offset = check_whole(offset, -2^52))
+}
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+diag <- mask("diag", function(x) {
+  if (!is_nonempty_operand(x)) {
+    NULL
+  } else if (is.matrix(x)) {
+    labels <- lapply(1:2, function(axis) dimnames(x)[[axis]][seq_len(min(dim(x)))])
+    `names<-`(gpu_diagonal(x), if (identical(labels[[1L]], labels[[2L]])) labels[[1L]])
+  } else if (length(x) > 1L && !is.array(x) && is.null(names(x))) {
+    operate("structure", "diagonal_matrix", list(x))
+  }
+})

@@ -1,0 +1,69 @@
+//! Distributions and draws from them. Each op is named as R's functions are, less the first letter.
+
+use crate::kind::Kind;
+use crate::operand::Operand;
+use crate::request::{Answer, Request, unknown};
+use crate::vector::Vector;
+use anygpu::{DType, Distribution, Random, Result, Tail};
+
+fn distribution<'a>(name: &str, parameters: &'a [Vector]) -> Result<Distribution<'a>> {
+    let [a, b] = [0, parameters.len() - 1].map(|position| (&parameters[position].array).into());
+    Ok(match name {
+        "norm" => Distribution::Normal { mean: a, sd: b },
+        "logis" => Distribution::Logistic { location: a, scale: b },
+        "unif" => Distribution::Uniform { min: a, max: b },
+        "exp" => Distribution::Exponential { rate: a },
+        "lnorm" => Distribution::LogNormal { meanlog: a, sdlog: b },
+        "gamma" => Distribution::Gamma { shape: a, scale: b },
+        "chisq" => Distribution::ChiSquared { df: a },
+        "beta" => Distribution::Beta { a, b },
+        "t" => Distribution::StudentT { df: a },
+        "binom" => Distribution::Binomial { size: a, prob: b },
+        "pois" => Distribution::Poisson { mean: a },
+        _ => return Err(unknown(name)),
+    })
+}
+
+/// Here the op keeps that letter: d, p or q. The operands are the points and then the parameters.
+pub fn evaluate(request: &Request) -> Result<Answer> {
+    let operands = request.recycled(request.promotion(request.operands.len()).floating())?;
+    let (letter, name) = request.op.split_at(1);
+    let (x, distribution) = (&operands[0].array, distribution(name, &operands[1..])?);
+    let tail = if request.flag("lower")? { Tail::Lower } else { Tail::Upper };
+    let result = match (letter, request.flag("log")?) {
+        ("d", false) => distribution.density(x),
+        ("d", true) => distribution.log_density(x),
+        ("p", false) => distribution.cdf(x, tail),
+        ("p", true) => distribution.log_cdf(x, tail),
+        (_, false) => distribution.quantile(x, tail),
+        (_, true) => distribution.quantile_of_log(x, tail),
+    };
+    Ok(Vector::of(result?)?.into())
+}
+
+/// The draw and the next state. The operands are the parameters, and the state follows them.
+pub fn draw(request: &Request) -> Result<Answer> {
+    let state =
+        Operand::new(&request.option("state")?)?.on(request.site.device, Kind(DType::U32))?;
+    let (mut random, shape) = (Random::from_state(&state.array)?, request.extents("shape")?);
+    let count = request.operands.len();
+    let parameters = |kind| {
+        request
+            .operands_as(count, kind)?
+            .iter()
+            .map(|x| x.recycled(&shape))
+            .collect::<Result<Vec<_>>>()
+    };
+    let value = match request.op {
+        "permutation" => Vector::from_indices(&random.permutation(shape[0])?)?,
+        "integer" => {
+            let limit = &parameters(request.operands[0].kind)?[0];
+            limit.with(random.integers(1, &limit.array, &shape, limit.array.dtype())?)
+        }
+        name => {
+            let kind = request.promotion(count).floating();
+            Vector::of(random.sample(&distribution(name, &parameters(kind)?)?, &shape, kind.0)?)?
+        }
+    };
+    Ok(Answer::Pair(value, Vector::of(random.state()?)?))
+}

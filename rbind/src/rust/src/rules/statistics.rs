@@ -1,0 +1,75 @@
+//! The summaries that need more than one pass. `axes` are the last of `x`, and are not empty.
+
+use super::order::{keys, sorted};
+use super::reduce::{count_present, mean, without_missing};
+use crate::kind::Kind;
+use crate::vector::{Vector, happens};
+use anygpu::{Array, DType, Order, Result};
+
+/// The position of the first value in this order, or NA where all are missing.
+pub fn position_of_first(x: &Vector, axes: &[usize], order: Order) -> Result<Vector> {
+    let keys = keys(x, order)?;
+    let found = if order == Order::Ascending { keys.argmin(axes) } else { keys.argmax(axes) };
+    Vector::from_indices(&found?)?.na_where(&x.is_missing()?.all(axes)?)
+}
+
+pub fn variance(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
+    let count: usize = axes.iter().map(|&axis| x.array.shape()[axis]).product();
+    if !na_rm {
+        let undefined = (x.is_missing()?.any(axes)? | (count < 2))?;
+        return x.with(x.array.variance(axes, 1)?).na_where(&undefined);
+    }
+    // A value at the mean adds nothing to the squares.
+    let kept = &x.array.shape()[..axes[0]];
+    let centre = mean(x, axes, true)?.array.reshape(&[kept, &vec![1; axes.len()]].concat())?;
+    let spread = x.is_missing()?.select(centre, &x.array)?.variance(axes, 0)?;
+    let freedom = count_present(x, axes)?.sub(1)?;
+    let wide = x.kind.0.promote(DType::F32);
+    let variance = spread.cast(wide)?.mul(count)?.div(&freedom)?.cast(x.kind.0)?;
+    x.with(variance).na_where(&freedom.lt(1)?)
+}
+
+pub fn log_sum_exp(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
+    Ok(x.with(without_missing(x, na_rm, f64::NEG_INFINITY)?.log_sum_exp(axes)?))
+}
+
+fn is_unknown(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Array> {
+    if na_rm { x.is_missing()?.all(axes) } else { x.is_missing()?.any(axes) }
+}
+
+/// The last axis of the result, which is R's first, has the probabilities.
+pub fn quantiles(x: &Vector, axes: &[usize], na_rm: bool, probabilities: &[f64]) -> Result<Vector> {
+    let last = axes[0];
+    let values = match na_rm {
+        true => quantiles_of_present(x, last, probabilities)?,
+        false => x.array.quantile(probabilities, axes)?.move_axis(0, last)?,
+    };
+    x.with(values).na_where(&is_unknown(x, axes, na_rm)?.insert_axis(last)?)
+}
+
+/// Each line has a length of its own, once its missing values are sorted to the end.
+fn quantiles_of_present(x: &Vector, axis: usize, probabilities: &[f64]) -> Result<Array> {
+    let (kept, reduced) = x.array.shape().split_at(axis);
+    let lines = x.with(x.array.reshape(&[kept, &[reduced.iter().product()]].concat())?);
+    let gaps = count_present(&lines, &[axis])?.sub(1)?.maximum(0)?.insert_axis(axis)?;
+    let places =
+        Array::from_slice(probabilities, &[probabilities.len()], x.array.device())?.mul(gaps)?;
+    let sorted = sorted(&lines, axis, Order::Ascending)?.array;
+    let at = |places: Array| sorted.take_along(&places.cast(DType::I32)?, axis);
+    let (low, high) = (at(places.floor()?)?, at(places.ceil()?)?);
+    let share = places.sub(places.floor()?)?;
+    let between = low.mul((1 - &share)?)?.add(high.mul(&share)?)?.cast(x.kind.0)?;
+    low.eq(&high)?.select(&low, between)
+}
+
+/// Integers and logicals keep their kind unless two are averaged, so this waits to see.
+pub fn median(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
+    let middle = quantiles(&x.to(x.kind.floating())?, axes, na_rm, &[0.5])?;
+    let middle = middle.with(middle.array.at(axes[0], 0)?);
+    if !matches!(x.kind, Kind::LOGICAL | Kind::INTEGER) {
+        return Ok(middle);
+    }
+    let is_even = count_present(x, axes)?.and(1)?.eq(0)?;
+    let averages = happens(&(is_even & is_unknown(x, axes, na_rm)?.not()?)?)?;
+    if averages { Ok(middle) } else { middle.to(x.kind) }
+}

@@ -1,0 +1,142 @@
+types <- c(
+  bool = "logical", i8 = "integer", i16 = "integer", i32 = "integer", i64 = "double",
+  u8 = "integer", u16 = "integer", u32 = "double", u64 = "double", f16 = "double", bf16 = "double",
+  f32 = "double", f64 = "double", c64 = "complex", c128 = "complex"
+)
+
+test_that("every dtype is the narrowest R type that holds it, and survives serialize()", {
+  x <- matrix(c(0, 1, 100, 7), 2, dimnames = list(c("a", "b"), NULL))
+  for (dtype in names(types)) {
+    expected <- `storage.mode<-`(x, types[[dtype]])
+    y <- gpu(x, dtype)
+    for (copy in list(y, unserialize(serialize(y, NULL)))) {
+      expect_identical(c(dtype(copy), typeof(copy)), c(dtype, types[[dtype]]))
+      expect_identical(as_r(copy), expected)
+      expect_identical(copy[[3]], expected[[3]])
+    }
+  }
+})
+
+test_that("casts on the device agree with casts on the way in", {
+  x <- c(0, 1, 2.75, 100)
+  for (from in cases(c("f64", "u8", names(types)[1:12]), 2)) {
+    for (to in names(types)) {
+      expect_values(gpu_cast(gpu(x, from), to), as_r(gpu(as_r(gpu(x, from)), to)))
+    }
+  }
+  expect_values(gpu_cast(gpu(c(2^31, 5), "u32"), "i32"), c(NA, 5L))
+  expect_values(gpu(c(1 + 2^-11 + 2^-40, 1e5), "f16"), c(1 + 2^-10, Inf))
+  expect_identical(is.na(as_r(gpu(c(NA, 1), "bf16"))), c(TRUE, FALSE))
+})
+
+test_that("what an integer dtype cannot hold is an error, from the host or the device", {
+  misfits <- list(u8 = 256, u64 = -1L, i8 = -129, i16 = NA, i64 = 2^63, u32 = NaN, u16 = NA_integer_)
+  for (dtype in cases(names(misfits), 2)) {
+    x <- c(misfits[[dtype]], TRUE)
+    expect_anygpu_error(gpu(x, dtype), paste("does not fit", dtype))
+    expect_anygpu_error(gpu_cast(gpu(x), dtype), paste("does not fit", dtype))
+  }
+  expect_values(gpu_cast(gpu(c(-128.9, 127.9)), "i8"), c(-128L, 127L))
+  expect_anygpu_error(gpu(1:2, "u8") %/% gpu(0:1, "u8"), "undefined result does not fit u8")
+  expect_anygpu_error(gpu(1i, "f64"), "would lose the imaginary part")
+  expect_anygpu_error(gpu_cast(gpu(1i), "i32"), "would lose the imaginary part")
+})
+
+test_that("dtypes promote as documented", {
+  of <- function(dtype) gpu(1:2, dtype)
+  promoted <- list(
+    u8 = of("u8") + of("u8"), i16 = of("u8") * of("i8"), i32 = of("u8") + 1L, f64 = of("u8") + 1,
+    f64 = of("i16") / of("i16"), i64 = of("u32") - 1L, f32 = of("f16") + of("bf16"),
+    f16 = of("f16") * 0.1, f16 = of("i32") * of("f16"), u64 = of("u64") + 1, f64 = of("i64") * 0.5,
+    c64 = of("f32") * 1i, c128 = of("c64") + of("f64"), c64 = of("c64") / 3, f32 = Mod(of("c64")),
+    i32 = sum(of("u8")), i64 = cumsum(of("u32")), u16 = max(of("u16")), f64 = as.double(of("u32"))
+  )
+  expect_identical(unname(vapply(promoted, dtype, "")), names(promoted))
+  expect_values(gpu(c(200, 1), "u8") + gpu(c(100, 1), "u8"), c(44L, 2L))
+  expect_values(sum(gpu(rep(255, 1000), "u8")), 255000L)
+  expect_values(sort(gpu(c(3, -1, 2), "i8")), c(-1L, 2L, 3L))
+  expect_values(mean(gpu(c(6e4, 6e4, NA, 3e4), "f16"), na.rm = TRUE), 49984)
+})
+
+test_that("a dtype that base R hands on is trusted only if the values fit", {
+  x <- gpu(1:2, "u8")
+  x[[1]] <- 300L
+  expect_values(x + x, c(600L, 4L))
+  expect_identical(dtype(unserialize(serialize(x, NULL))), "i32")
+  expect_identical(dtype(stats::pnorm(gpu(1:2, "i16"))), "f64")
+  expect_identical(dtype(stats::pnorm(gpu(1:2, "i64"))), "f64")
+})
+
+huge <- c(a = "9007199254740993", b = "-9223372036854775808", c = "5")
+
+test_that("an integer beyond 2^53 has exact ways in and out", {
+  x <- gpu(huge, "i64")
+  expect_identical(as.character(x), unname(huge))
+  expect_identical(as.character(x[1] + 2), "9007199254740995")
+  expect_identical(paste(max(gpu(c("18446744073709551615", "1"), "u64"))), "18446744073709551615")
+  expect_identical(trimws(format(x)), huge)
+  expect_match(capture.output(x)[3], "9007199254740993 -9223372036854775808 +5")
+  expect_values(x == 2^53, c(a = FALSE, b = FALSE, c = FALSE))
+  expect_values(gpu_cast(x, "f64"), c(a = 2^53, b = -2^63, c = 5))
+  expect_values(gpu(c(-2^53, 2^53), "i64"), c(-2^53, 2^53))
+  for (text in c("1.5", "9223372036854775808", "", NA)) {
+    expect_anygpu_error(gpu(text, "i64"), "does not fit i64")
+  }
+})
+
+test_that("an integer beyond 2^53 is never rounded silently", {
+  x <- gpu(huge, "i64")
+  rounders <- c(
+    as_r, as.double, as.complex, mean, sqrt, unique, summary, as.list, base::which.max, stats::sd,
+    function(x) x[[1]], function(x) x * 0.5, function(x) x / 1, function(x) x[c(1, NA)],
+    function(x) c(x, 0.5), function(x) x %*% x, function(x) unclass(x) + 0,
+    function(x) serialize(x, NULL, version = 2), function(x) `[<-`(x, 3, 0)
+  )
+  for (f in rounders) expect_anygpu_error(f(x), "beyond 2^53")
+})
+
+test_that("saveRDS keeps an integer beyond 2^53", {
+  path <- tempfile(fileext = ".rds")
+  long <- gpu(rep(huge[1:2], 50), "i64")
+  saveRDS(list(gpu(huge, "i64"), structure(long, dim = c(10, 10)), gpu(huge[[1]], "u64")), path)
+  code <- c(
+    sprintf("x <- readRDS('%s')", path),
+    "cat(sapply(x, dtype), names(x[[1]]), dim(x[[2]]), sapply(x, function(x) paste(x[1])))"
+  )
+  expect_identical(run_script(code), paste("i64 i64 u64 a b c 10 10", paste(rep(huge[1], 3), collapse = " ")))
+})
+
+test_that("complex numbers follow base R", {
+  z <- c(a = 3 + 4i, b = -2 + 0i, c = NA, d = 0.5i, e = 0i)
+  functions <- c(
+    "Mod", "Re", "Im", "Arg", "Conj", "abs", "-", "!", "is.na", "is.nan", "is.finite", "as.complex",
+    "as.logical", "rev", "sum", "mean", "cumsum", "t"
+  )
+  for (f in cases(functions, 5)) {
+    for (x in cases(list(z, z[-3], c(-1, 0, -0, 2.5), matrix(-1:2, 2)))) expect_as_base(f, x, ulps = 2)
+  }
+  for (op in cases(c("*", "/", "+", "-", "==", "!=", "&"), 2)) {
+    for (y in cases(list(1 - 2i, 2, 1:5, c(NA, 1, 2, 3, 4)))) {
+      expect_as_base(op, z, y, ulps = 2)
+      expect_as_base(op, y, z[-5], on = 1, ulps = 2)
+    }
+  }
+  expect_as_base(function(z) z^2, z[-3])
+  expect_as_base(`%*%`, matrix(z[-3], 2), matrix(1:4, 2))
+  left_to_base <- c(sqrt, exp, prod, sort, max, as.double, cumprod, function(z) z^z, function(z) z < 1)
+  for (f in left_to_base) expect_as_base(f, z, on_device = FALSE)
+  expect_as_base(ifelse, c(FALSE, NA), 1i, 2, on_device = FALSE)
+})
+
+test_that("a function that is left to base R uploads its operand at most once", {
+  z <- unserialize(serialize(gpu(1:100 + 1i), NULL))
+  expect_equal(counted("upload_bytes", sqrt(z)), 1600)
+})
+
+test_that("bits can be read as another dtype", {
+  expect_values(gpu_bitcast(gpu(c(a = 1, b = -2), "f32"), "u32"), c(a = 0x3f800000, b = 0xc0000000))
+  bytes <- gpu_bitcast(gpu(c(258, 1), "u16"), "u8")
+  expect_values(bytes, matrix(c(2L, 1L, 1L, 0L), 2))
+  expect_values(gpu_bitcast(bytes, "i16"), c(258L, 1L))
+  expect_anygpu_error(gpu_bitcast(TRUE, "u8"), "does not take bool")
+})

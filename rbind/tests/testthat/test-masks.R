@@ -1,0 +1,36 @@
+test_that("a mask has the arguments of the function that it hides", {
+  hidden <- intersect(getNamespaceExports("anygpu"), c(ls(baseenv()), getNamespaceExports("stats")))
+  expect_gt(length(hidden), 50)
+  with_dots <- c("%*%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans")
+  for (name in setdiff(hidden, with_dots)) {
+    original <- get(name, asNamespace("stats"))
+    expect_identical(formals(getExportedValue("anygpu", name)), formals(original), label = name)
+  }
+})
+
+test_that("plain values get exactly base R's answer", {
+  plus <- function(a, b) a + b
+  passing_on <- function(x, n) diag(x, n)
+  calls <- expression(
+    diag(2), diag(, 2), diag(nrow = 2), diag(1:2, 3, 4), diag(matrix(1:4, 2)), var(1:3, c(2, 5, 4)),
+    dgamma(1, 2, scale = 3), dgamma(1, 2, 3), pt(1, 2), pt(1, 2, 3), dnorm(1, , 2), tabulate(c(1, 3)),
+    order(c("b", "a"), 2:1, decreasing = TRUE), order(factor(2:1)), order(), rank(c(2, 2), ties = "mi"),
+    pmin(as.Date("2020-01-01") + 0:1, as.Date("2020-01-01")), which(diag(2) > 0, TRUE),
+    outer(1:2, 1:2, "plus"), outer(1:2, 1:2), max.col(diag(2), "f"), sd(c(1, NA, 3), TRUE)
+  )
+  unmasked <- list2env(list(plus = plus), parent = asNamespace("stats"))
+  for (call in calls) expect_identical(eval(call), eval(call, unmasked), label = deparse1(call))
+  expect_identical(passing_on(1:2), base::diag(1:2))
+})
+
+test_that("a mask evaluates each argument once", {
+  count <- 0
+  counting <- function(x) {
+    count <<- count + 1
+    x
+  }
+  dgamma(counting(1), counting(2))
+  order(counting(gpu(2:1)))
+  gpu(1:3)[counting(5)]
+  expect_equal(count, 4)
+})
