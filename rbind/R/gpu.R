@@ -103,7 +103,11 @@ device <- function(x) {
 
 #' @export
 print.gpu_array <- function(x, ...) {
-  values <- if (fits_doubles(x)) as_r(x) else noquote(exact_text(x), right = TRUE)
+  values <- if (is_long_integer(x) && length(x) > 0L) {
+    noquote(exact_text(x), right = TRUE)
+  } else {
+    as_r(x)
+  }
   if (is_operand(x)) {
     extents <- paste(format(shape(x), scientific = FALSE, trim = TRUE), collapse = " x ")
     cat("<gpu_array ", dtype(x), " [", extents, "] on ", device(x), ">\n", sep = "")

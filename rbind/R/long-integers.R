@@ -25,7 +25,7 @@ as.character.gpu_array <- function(x, ...) {
 
 #' @export
 format.gpu_array <- function(x, ...) {
-  if (fits_doubles(x)) fall_back(format, x, ...) else format(exact_text(x), justify = "right")
+  if (fits_doubles(x)) fall_back(format, x, ...) else format(exact_text(x), ..., justify = "right")
 }
 
 # What serialize() stores, in place of doubles. altrep.c calls both, and sees to the attributes.

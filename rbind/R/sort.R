@@ -103,12 +103,13 @@ order <- mask("order", function(..., na.last = TRUE, decreasing = FALSE, method 
 #' @usage NULL
 #' @export
 rank <- mask("rank", function(x, na.last = TRUE, ties.method = "average") {
-  is_method <- is.character(ties.method) && isTRUE(ties.method %in% repeatable_ties)
-  if (!is_method || !is_nonempty_real(x) || !(is_na_place(na.last) || identical(na.last, "keep"))) {
+  ties <- if (is.character(ties.method)) repeatable_ties[pmatch(ties.method, repeatable_ties)]
+  is_place <- is_na_place(na.last) || identical(na.last, "keep")
+  if (!isTRUE(ties %in% repeatable_ties) || !is_place || !is_nonempty_real(x)) {
     return(NULL)
   }
   absent <- is.na(as.vector(x))
-  ranks <- gpu_rank(as.vector(x), 1L, ties.method)
+  ranks <- gpu_rank(as.vector(x), 1L, ties)
   if (is_flag(na.last)) {
     # Missing values are ranked in the order in which they stand.
     places <- gpu_cast(cumsum(absent) + if (na.last) sum(!absent) else 0L, dtype(ranks))

@@ -94,7 +94,8 @@ positions_on_host <- function(index, extent, labels) {
 
 # R knows that `a:b` is sorted, so for that this takes no time.
 is_range <- function(i) {
-  is.integer(i) && !is.object(i) && length(i) > 0L && !anyNA(i) &&
+  is_whole <- !is.object(i) && (is.integer(i) || (length(i) == 1L && are_whole(i)))
+  is_whole && length(i) > 0L && !anyNA(i) &&
     as.double(i[length(i)]) - i[1L] == length(i) - 1 && !is.unsorted(i, strictly = TRUE)
 }
 

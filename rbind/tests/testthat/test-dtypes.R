@@ -121,16 +121,17 @@ test_that("complex numbers follow base R", {
       expect_as_base(op, y, z[-5], on = 1, ulps = 2)
     }
   }
+  for (f in cases(c(sqrt, exp, log))) expect_as_base(f, z, ulps = 4)
   expect_as_base(function(z) z^2, z[-3])
   expect_as_base(`%*%`, matrix(z[-3], 2), matrix(1:4, 2))
-  left_to_base <- c(sqrt, exp, prod, sort, max, as.double, cumprod, function(z) z^z, function(z) z < 1)
+  left_to_base <- c(sin, prod, sort, max, as.double, cumprod, function(z) z^z, function(z) z < 1)
   for (f in left_to_base) expect_as_base(f, z, on_device = FALSE)
   expect_as_base(ifelse, c(FALSE, NA), 1i, 2, on_device = FALSE)
 })
 
-test_that("a function that is left to base R uploads its operand at most once", {
+test_that("a function that is left to base R uploads nothing but its result", {
   z <- unserialize(serialize(gpu(1:100 + 1i), NULL))
-  expect_equal(counted("upload_bytes", sqrt(z)), 1600)
+  expect_equal(counted("upload_bytes", sin(z)), 1600)
 })
 
 test_that("bits can be read as another dtype", {

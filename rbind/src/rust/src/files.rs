@@ -14,8 +14,8 @@ fn for_file(name: &str, x: &Robj) -> Result<Array> {
     // Plain values need not visit a GPU.
     let x = if x.object.has_class { x.alone() } else { x.on(Device::cpu(), x.kind) }?;
     if matches!(x.kind, Kind::LOGICAL | Kind::INTEGER) && happens(&x.is_missing()?)? {
-        let which = if name.is_empty() { "the array".into() } else { format!("{name:?}") };
-        let message = format!("{which} has an NA, and a file's {} has none; cast to f64", x.kind.0);
+        let message =
+            format!("{name:?} has an NA, and a file's {} has none; cast to f64", x.kind.0);
         return Err(Error::new(ErrorKind::Value, message));
     }
     Ok(x.array.cast(x.kind.0)?.transpose())

@@ -94,15 +94,13 @@ pub fn unary(op: &str, operand: &Operand) -> Result<Option<Vector>> {
         // This and `abs` wrap the least integer to itself, so NA stays NA.
         "-" => on(kind.number(), Array::neg),
         "abs" if !kind.is_complex() => on(kind.number(), Array::abs),
-        "abs" | "Mod" => on(kind.floating(), |z| z.real().hypot(z.imag())),
+        "abs" | "Mod" => on(kind.floating(), Array::abs),
         "as.double" if !kind.is_complex() => x(kind.floating()),
         "Re" => on(kind.floating(), |z| Ok(z.real())),
         "Im" => on(kind.floating(), |z| Ok(z.imag())),
-        "Arg" => on(kind.floating(), |z| match z.dtype().is_complex() {
-            true => z.imag().atan2(z.real()),
-            // To R, a real -0 is not on the negative axis.
-            false => z.imag().atan2(z.add(0)?),
-        }),
+        "Arg" if kind.is_complex() => on(kind, Array::angle),
+        // To R, a real -0 is not on the negative axis.
+        "Arg" => on(kind.floating(), |x| x.add(0)?.angle()),
         "Conj" => on(kind.floating(), Array::conj),
         "!" => x(kind).and_then(|x| Vector::of(x.array.eq(0)?)?.na_where(&x.is_missing()?)),
         "is.na" => flags(Vector::is_missing),
@@ -110,7 +108,9 @@ pub fn unary(op: &str, operand: &Operand) -> Result<Option<Vector>> {
         "is.infinite" => flags(|x| x.array.is_infinite()),
         "is.finite" => flags(|x| (x.is_missing()? | x.array.is_infinite()?)?.not()),
         _ => match maths::of_one(op) {
-            Some(function) if !kind.is_complex() => on(kind.floating(), function),
+            Some(function) if !kind.is_complex() || ["sqrt", "exp", "log"].contains(&op) => {
+                on(kind.floating(), function)
+            }
             _ => return Ok(None),
         },
     };

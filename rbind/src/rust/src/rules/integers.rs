@@ -18,9 +18,14 @@ pub fn totalled(operands: &[Vector], op: impl Fn(&[Array]) -> Result<Array>) -> 
     total.na_where(&error.lt(2_147_483_648.0)?.not()?)
 }
 
-/// Runs an op that picks elements by their size, with NA as the greatest and not the least.
-pub fn with_na_greatest(x: &Vector, op: impl Fn(&Array) -> Result<Array>) -> Result<Array> {
-    if x.array.dtype() == DType::I32 { op(&x.array.sub(1)?)?.add(1) } else { op(&x.array) }
+/// Values in the same order, but for an integer NA, which wraps from the least to the greatest.
+pub fn with_na_greatest(x: &Vector) -> Result<Array> {
+    if x.array.dtype() == DType::I32 { x.array.sub(1) } else { Ok(x.array.clone()) }
+}
+
+/// Undoes [`with_na_greatest`].
+pub fn with_na_least(values: Array) -> Result<Array> {
+    if values.dtype() == DType::I32 { values.add(1) } else { Ok(values) }
 }
 
 fn as_integer(kind: Kind) -> Kind {

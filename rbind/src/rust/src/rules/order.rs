@@ -1,21 +1,17 @@
 //! Sorting and searching. Missing values go last, in either direction.
 
-use super::integers::with_na_greatest;
+use super::integers::{with_na_greatest, with_na_least};
 use crate::request::{Answer, Request, unknown};
 use crate::vector::Vector;
-use anygpu::{Array, DType, Order, Result, Side, Ties};
+use anygpu::{Array, Order, Result, Side, Ties};
 
 /// Values in the order of `x`, which the engine sorts with the missing ones last.
 pub fn keys(x: &Vector, order: Order) -> Result<Array> {
-    let na_is_first = x.array.dtype() == DType::I32 && order == Order::Ascending;
-    if na_is_first { x.array.sub(1) } else { Ok(x.array.clone()) }
+    if order == Order::Ascending { with_na_greatest(x) } else { Ok(x.array.clone()) }
 }
 
-pub fn sorted(x: &Vector, axis: usize, order: Order) -> Result<Vector> {
-    Ok(x.with(match order {
-        Order::Ascending => with_na_greatest(x, |values| values.sort(axis, order))?,
-        Order::Descending => x.array.sort(axis, order)?,
-    }))
+fn from_keys(x: &Vector, keys: Array, order: Order) -> Result<Vector> {
+    Ok(x.with(if order == Order::Ascending { with_na_least(keys)? } else { keys }))
 }
 
 pub fn apply(request: &Request) -> Result<Answer> {
@@ -23,20 +19,14 @@ pub fn apply(request: &Request) -> Result<Answer> {
         return among_edges(request).map(Answer::One);
     }
     let (x, axis) = (request.operand(0)?, request.axis()?);
-    let order = || {
-        request
-            .flag("decreasing")
-            .map(|down| if down { Order::Descending } else { Order::Ascending })
-    };
+    let order = if request.flag("decreasing")? { Order::Descending } else { Order::Ascending };
+    let keys = keys(&x, order)?;
     Ok(match request.op {
-        "sort" => sorted(&x, axis, order()?)?.into(),
-        "order" => Vector::from_indices(&keys(&x, order()?)?.argsort(axis, order()?)?)?.into(),
+        "sort" => from_keys(&x, keys.sort(axis, order)?, order)?.into(),
+        "order" => Vector::from_indices(&keys.argsort(axis, order)?)?.into(),
         "top_k" => {
-            let (values, indices) =
-                keys(&x, order()?)?.top_k(request.count("k")?, axis, order()?)?;
-            let was_shifted = x.array.dtype() == DType::I32 && order()? == Order::Ascending;
-            let values = if was_shifted { values.add(1)? } else { values };
-            Answer::Pair(x.with(values), Vector::from_indices(&indices)?)
+            let (values, indices) = keys.top_k(request.count("k")?, axis, order)?;
+            Answer::Pair(from_keys(&x, values, order)?, Vector::from_indices(&indices)?)
         }
         "rank" => {
             let ties = match &*request.text("ties")? {
@@ -47,7 +37,7 @@ pub fn apply(request: &Request) -> Result<Answer> {
                 "min" => Ties::Min,
                 other => return Err(unknown(other)),
             };
-            let ranks = keys(&x, Order::Ascending)?.ranks(axis, ties)?;
+            let ranks = keys.ranks(axis, ties)?;
             Vector::of(ranks)?.na_where(&x.is_missing()?)?.into()
         }
         op => return Err(unknown(op)),

@@ -1,4 +1,4 @@
-//! Distributions and draws from them. Each op is named as R's functions are, less the first letter.
+//! Distributions and draws from them. Ops are named after R's functions.
 
 use crate::kind::Kind;
 use crate::operand::Operand;
@@ -24,7 +24,7 @@ fn distribution<'a>(name: &str, parameters: &'a [Vector]) -> Result<Distribution
     })
 }
 
-/// Here the op keeps that letter: d, p or q. The operands are the points and then the parameters.
+/// For an op such as `pnorm`. The operands are the points and then the parameters.
 pub fn evaluate(request: &Request) -> Result<Answer> {
     let operands = request.recycled(request.promotion(request.operands.len()).floating())?;
     let (letter, name) = request.op.split_at(1);
@@ -41,7 +41,7 @@ pub fn evaluate(request: &Request) -> Result<Answer> {
     Ok(Vector::of(result?)?.into())
 }
 
-/// The draw and the next state. The operands are the parameters, and the state follows them.
+/// The draw and the next state, for an op such as `norm`. The operands are the parameters.
 pub fn draw(request: &Request) -> Result<Answer> {
     let state =
         Operand::new(&request.option("state")?)?.on(request.site.device, Kind(DType::U32))?;

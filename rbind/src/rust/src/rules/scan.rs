@@ -1,6 +1,6 @@
 //! Running totals and extremes along an axis.
 
-use super::integers::with_na_greatest;
+use super::integers::{with_na_greatest, with_na_least};
 use crate::kind::Kind;
 use crate::request::{Answer, Request, unknown};
 use crate::vector::Vector;
@@ -25,7 +25,7 @@ pub fn apply(request: &Request) -> Result<Answer> {
         "cumsum" => x.array.cumsum(axis)?,
         "cumprod" => x.array.cumprod(axis)?,
         "cummin" => x.array.cummin(axis)?,
-        "cummax" => with_na_greatest(&x, |values| values.cummax(axis))?,
+        "cummax" => with_na_least(with_na_greatest(&x)?.cummax(axis)?)?,
         op => return Err(unknown(op)),
     };
     Ok(x.with(result).into())

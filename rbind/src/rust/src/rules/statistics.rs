@@ -1,6 +1,6 @@
 //! The summaries that need more than one pass. `axes` are the last of `x`, and are not empty.
 
-use super::order::{keys, sorted};
+use super::order::keys;
 use super::reduce::{count_present, mean, without_missing};
 use crate::kind::Kind;
 use crate::vector::{Vector, happens};
@@ -54,7 +54,7 @@ fn quantiles_of_present(x: &Vector, axis: usize, probabilities: &[f64]) -> Resul
     let gaps = count_present(&lines, &[axis])?.sub(1)?.maximum(0)?.insert_axis(axis)?;
     let places =
         Array::from_slice(probabilities, &[probabilities.len()], x.array.device())?.mul(gaps)?;
-    let sorted = sorted(&lines, axis, Order::Ascending)?.array;
+    let sorted = lines.array.sort(axis, Order::Ascending)?;
     let at = |places: Array| sorted.take_along(&places.cast(DType::I32)?, axis);
     let (low, high) = (at(places.floor()?)?, at(places.ceil()?)?);
     let share = places.sub(places.floor()?)?;
