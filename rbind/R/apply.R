@@ -16,7 +16,8 @@ applied_summaries <- c("sum", "prod", "mean", "min", "max", "any", "all", "media
 
 # Which of these `f` is, as base R has it or as we mask it.
 function_name <- function(f, names) {
-  Find(function(name) identical(f, base_function(name)) || identical(f, get0(name, topenv())), names)
+  is_it <- function(name) identical(f, base_function(name)) || identical(f, get(name, topenv()))
+  Find(is_it, names)
 }
 
 # NULL unless the function, with these further arguments, runs on the device.

@@ -24,6 +24,8 @@ labels_of <- function(x) {
   all[names(all) %in% label_attributes]
 }
 
+has_labels <- function(x) length(labels_of(x)) > 0L
+
 unlabelled_attributes <- function(x) {
   all <- user_attributes(x)
   all[!names(all) %in% label_attributes]

@@ -1,4 +1,4 @@
-#' @include operate.R
+#' @include mask.R
 NULL
 
 # Base R refuses logicals, takes doubles as integers, and keeps no attribute.

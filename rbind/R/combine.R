@@ -3,8 +3,6 @@ stand_in <- function(x) {
   if (!is.null(x)) `attributes<-`(raw(length(x)), c(list(dim = dim(x)), labels_of(x)))
 }
 
-has_labels <- function(x) length(labels_of(x)) > 0L
-
 #' @export
 c.gpu_array <- function(..., recursive = FALSE, use.names = TRUE) {
   given <- list(...)
@@ -54,6 +52,8 @@ bound_names <- function(parts, expressions, deparse_level) {
   if (any(nzchar(tags))) tags
 }
 
+repeated <- function(x, count) if (is_gpu(x)) gpu_fill_like(x, x, count) else rep(x, count)
+
 # NULL unless every part is as long as the others, or is one number.
 bind_on_device <- function(parts, axis) {
   if (!all(vapply(parts, is_nonempty_operand, NA))) {
@@ -66,7 +66,7 @@ bind_on_device <- function(parts, axis) {
     return(NULL)
   }
   as_line <- function(x) {
-    if (length(x) < extent) x <- if (is_gpu(x)) gpu_broadcast(as.vector(x), extent) else rep(x, extent)
+    if (length(x) < extent) x <- repeated(x, extent)
     `dim<-`(x, replace(c(extent, extent), axis, 1L))
   }
   gpu_concatenate(lapply(parts, function(x) if (is.matrix(x)) x else as_line(x)), axis)

@@ -1,4 +1,4 @@
-#' @include operate.R
+#' @include mask.R
 NULL
 
 # The mask of a d, p or q function. Its parameters are those of the original, but for `ncp`.

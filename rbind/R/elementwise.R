@@ -90,5 +90,8 @@ ifelse <- function(test, yes, no) {
   result <- if (is_nonempty_operand(test) && is_nonempty_operand(yes) && is_nonempty_operand(no)) {
     operate("elementwise", "ifelse", list(yes, no, test))
   }
-  if (is.null(result)) fall_back_and_return(base::ifelse, test, yes, no) else shaped_like(result, test)
+  if (is.null(result)) {
+    return(fall_back_and_return(base::ifelse, test, yes, no))
+  }
+  shaped_like(result, test)
 }

@@ -8,6 +8,10 @@ checked <- function(result) {
   result
 }
 
+as_extents <- function(shape) {
+  paste(format(shape, scientific = FALSE, trim = TRUE), collapse = " x ")
+}
+
 describe <- function(x) {
   if (is.null(x)) {
     "NULL"
@@ -18,6 +22,6 @@ describe <- function(x) {
     article <- if (grepl("^[aeiou]", what)) "an" else "a"
     paste(article, what, "of length", format(length(x), scientific = FALSE))
   } else {
-    paste("a", paste(dim(x), collapse = " x "), if (is.matrix(x)) "matrix" else "array")
+    paste("a", as_extents(dim(x)), if (is.matrix(x)) "matrix" else "array")
   }
 }

@@ -42,7 +42,7 @@ scatter <- function(op, x, index, value, axis) {
 check_value <- function(value, shape) {
   is_misshapen <- length(dim(value)) == length(shape) && any(dim(value) != shape)
   if (length(check_operand(value)) != 1L && (length(value) != prod(shape) || is_misshapen)) {
-    abort("`value` must be one number or ", paste(shape, collapse = " x "), ", not ", describe(value))
+    abort("`value` must be one number or ", as_extents(shape), ", not ", describe(value))
   }
   `dim<-`(value, if (length(value) != 1L) shape)
 }
@@ -50,7 +50,8 @@ check_value <- function(value, shape) {
 check_index <- function(index, x, axis) {
   if (is.logical(check_real(index))) abort("`index` must be positions; use which() for a mask")
   extents <- dim(index)[-axis]
-  is_lined_up <- length(dim(index)) == length(shape(x)) && all(extents == 1L | extents == dim(x)[-axis])
+  is_lined_up <- length(dim(index)) == length(shape(x)) &&
+    all(extents == 1L | extents == dim(x)[-axis])
   if (length(dim(index)) > 1L && !is_lined_up) {
     abort("`index` is ", describe(index), ", which does not fit ", describe(x), " off axis ", axis)
   }

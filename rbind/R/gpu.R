@@ -109,8 +109,7 @@ print.gpu_array <- function(x, ...) {
     as_r(x)
   }
   if (is_operand(x)) {
-    extents <- paste(format(shape(x), scientific = FALSE, trim = TRUE), collapse = " x ")
-    cat("<gpu_array ", dtype(x), " [", extents, "] on ", device(x), ">\n", sep = "")
+    cat("<gpu_array ", dtype(x), " [", as_extents(shape(x)), "] on ", device(x), ">\n", sep = "")
   }
   print(values, ...)
   invisible(x)

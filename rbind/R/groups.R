@@ -1,4 +1,4 @@
-#' @include operate.R
+#' @include mask.R
 NULL
 
 are_edges <- function(edges) {
@@ -43,9 +43,7 @@ largest_bin <- function(bin) trunc(max(pmax(bin, 1L, na.rm = TRUE)))
 rowsum.gpu_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   # The groups name the result's rows, so they are needed on the host.
   group <- as_r(group)
-  suits <- is_nonempty_real(x) && !is.logical(x) && length(dim(x)) <= 2L &&
-    is_flag(reorder) && is_flag(na.rm) && are_groups(group, NROW(x))
-  if (!suits) {
+  if (!is_flag(reorder) || !is_flag(na.rm) || !can_sum_rows(x, group)) {
     return(fall_back_and_return(rowsum, x, group, reorder = reorder, na.rm = na.rm, ...))
   }
   groups <- if (reorder) sort(unique(group)) else unique(group)
@@ -55,8 +53,9 @@ rowsum.gpu_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   `dimnames<-`(sums, list(as.character(groups), if (is.matrix(x)) colnames(x)))
 }
 
-are_groups <- function(group, count) {
-  is.atomic(group) && is.null(dim(group)) && length(group) == count && !anyNA(group)
+can_sum_rows <- function(x, group) {
+  are_groups <- is.atomic(group) && is.null(dim(group)) && length(group) == NROW(x) && !anyNA(group)
+  are_groups && is_nonempty_real(x) && !is.logical(x) && length(dim(x)) <= 2L
 }
 
 #' Count and sum in groups

@@ -1,4 +1,4 @@
-#' @include operate.R
+#' @include mask.R
 NULL
 
 #' Batched products, and sums of products
@@ -39,7 +39,7 @@ gpu_einsum <- function(subscripts, ...) {
   symbols <- function(text) strsplit(text, "")[[1L]]
   if (!grepl("->", text, fixed = TRUE)) {
     once <- Filter(function(letter) sum(symbols(text) == letter) == 1L, c(LETTERS, letters))
-    text <- paste0(text, "->", paste(once, collapse = ""), if (grepl(".", text, fixed = TRUE)) "...")
+    text <- paste(c(text, "->", once, if ("." %in% symbols(text)) "..."), collapse = "")
   }
   # The engine lists each array's axes backwards.
   terms <- gregexpr("[A-Za-z.]+", text)
@@ -115,36 +115,3 @@ fft <- mask("fft", package = "stats", function(z, inverse = FALSE) {
 mvfft <- mask("mvfft", package = "stats", function(z, inverse = FALSE) {
   if (is_nonempty_operand(z) && is.matrix(z) && is_flag(inverse)) gpu_fft(z, 1L, inverse)
 })
-
-#' @rdname masks
-#' @export
-outer <- function(X, Y, FUN = "*", ...) {
-  # By that name, and only by it, base R takes a matrix product, whose result is never an integer.
-  is_product <- identical(FUN, "*")
-  if (!is_product) FUN <- match.fun(FUN)
-  if (!is_gpu(X) && !is_gpu(Y)) {
-    return(base::outer(X, Y, FUN, ...))
-  }
-  op <- if (is_product) "*" else function_name(FUN, operators)
-  result <- if (!is.null(op) && ...length() == 0L && is_nonempty_operand(X) && is_nonempty_operand(Y)) {
-    outer_on_device(op, X, Y, is_product)
-  }
-  if (is.null(result)) fall_back_and_return(base::outer, X, Y, FUN, ...) else result
-}
-
-outer_on_device <- function(op, x, y, is_product) {
-  has_float <- any(grepl("^b?f|^c", c(dtype(x), dtype(y))))
-  operands <- list(x, y)
-  if (is_product && !has_float) operands <- lapply(operands, as.double)
-  result <- operate("elementwise", op, operands)
-  if (is.null(result)) {
-    return(NULL)
-  }
-  dim(result) <- c(shape(x), shape(y))
-  labels <- lapply(list(x, y), function(x) if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x)))
-  if (any(lengths(labels) > 0L)) {
-    filled <- function(labels, x) if (is.null(labels)) vector("list", length(shape(x))) else labels
-    dimnames(result) <- c(filled(labels[[1L]], x), filled(labels[[2L]], y))
-  }
-  result
-}

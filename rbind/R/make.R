@@ -27,7 +27,8 @@ gpu_fill <- function(value, shape, dtype = NULL, device = NULL) {
 #' @rdname gpu_fill
 #' @export
 gpu_fill_like <- function(x, value, shape = anygpu::shape(x)) {
-  operate("make", "fill", list(check_operand(x), check_value(value, 1L)), shape = check_shape(shape))
+  operands <- list(check_operand(x), check_value(value, 1L))
+  operate("make", "fill", operands, shape = check_shape(shape))
 }
 
 #' @rdname gpu_fill

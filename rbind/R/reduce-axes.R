@@ -101,6 +101,8 @@ reduce_axes <- function(op, in_base_r, x, axis, na.rm) {
     return(result)
   }
   of_line <- function(line) in_base_r(as.vector(line), na.rm = na.rm)
-  of_lines <- function(x) if (length(margin) > 0L) apply(as.array(x), margin, of_line) else of_line(x)
-  fall_back_and_return(of_lines, x)
+  if (length(margin) == 0L) {
+    return(fall_back_and_return(of_line, x))
+  }
+  fall_back_and_return(function(x) apply(as.array(x), margin, of_line), x)
 }

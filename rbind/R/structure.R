@@ -1,4 +1,4 @@
-#' @include operate.R
+#' @include mask.R
 NULL
 
 #' Rearrange an array
@@ -25,7 +25,7 @@ NULL
 gpu_reshape <- function(x, shape) {
   shape <- check_shape(shape)
   if (prod(shape) != length(check_operand(x))) {
-    abort(describe(x), " does not fill the shape ", paste(shape, collapse = " x "))
+    abort(describe(x), " does not fill the shape ", as_extents(shape))
   }
   `dim<-`(as_bare_vector(x, NULL), if (length(shape) > 1L) shape)
 }
@@ -36,7 +36,7 @@ gpu_broadcast <- function(x, shape) {
   target <- check_shape(shape)
   own <- anygpu::shape(check_operand(x))
   if (length(own) > length(target) || !all(own == 1L | own == target[seq_along(own)])) {
-    abort(describe(x), " does not broadcast to ", paste(target, collapse = " x "))
+    abort(describe(x), " does not broadcast to ", as_extents(target))
   }
   operate("structure", "broadcast", list(x), shape = target)
 }

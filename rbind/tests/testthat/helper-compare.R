@@ -1,14 +1,16 @@
 # The tests run on the default device; ANYGPU_DEVICE and ANYGPU_PROFILE choose the target.
 
+is_inexact <- function(x) is.double(x) || is.complex(x)
+
 # R leaves open whether arithmetic on NA and NaN gives the one or the other.
 merge_missing <- function(x) {
-  if (is.double(x) || is.complex(x)) x[is.na(x)] <- NA
+  if (is_inexact(x)) x[is.na(x)] <- NA
   x
 }
 
 # Each new kernel is a shader to compile, so a GPU gets only the first of many like cases.
-on_cpu <- device(gpu(1)) == "cpu"
-cases <- function(all, on_gpu = 1L) if (on_cpu) all else all[seq_len(on_gpu)]
+runs_all <- device(gpu(1)) == "cpu" || nzchar(Sys.getenv("ANYGPU_TEST_ALL"))
+cases <- function(all, on_gpu = 1L) if (runs_all) all else all[seq_len(on_gpu)]
 
 counted <- function(counter, expr) {
   before <- gpu_stats()[[counter]]
@@ -30,7 +32,7 @@ differences <- function(actual, expected, ulps) {
     return("attributes")
   }
   same <- identical(merge_missing(as.vector(actual)), merge_missing(as.vector(expected))) ||
-    ((is.double(actual) || is.complex(actual)) && identical(is.na(actual), is.na(expected)) && isTRUE(all(
+    (is_inexact(actual) && identical(is.na(actual), is.na(expected)) && isTRUE(all(
       is.na(actual) | actual == expected |
         (is.finite(expected) & abs(actual - expected) <= ulps * .Machine$double.eps * abs(expected))
     )))

@@ -23,7 +23,9 @@ test_that("an array's indices select on the device, as in base R", {
     function(x) x["b", 4:3], function(x) x[4, ], function(x) x[, rep(TRUE, 5)],
     function(x) x[1, 1, 1], function(x) x[-7, ], function(x) x[c(-1, 1), ], function(x) x[NULL, 1]
   )
-  for (x in cases(list(m, unname(m), `colnames<-`(m, 1:4)))) for (f in selections) expect_as_base(f, x)
+  for (x in cases(list(m, unname(m), `colnames<-`(m, 1:4)))) {
+    for (f in selections) expect_as_base(f, x)
+  }
   expect_as_base(function(x) x[2, , c(4, 1)], array(1:24, 2:4))
   expect_equal(counted("kernels", as_r(gpu(1:100)[11:20])), 0)
 })
@@ -32,7 +34,9 @@ test_that("other indices are left to base R", {
   for (i in list(NA, c(1, NA), 13, "z", cbind(1:2, 2:1), c(-1, 1), rep(TRUE, 13), list(1))) {
     expect_as_base(`[`, m, i, on = 1, on_device = FALSE)
   }
-  for (i in list(c(TRUE, NA), c(1, 13), cbind(1:2, 2:1))) expect_as_base(`[`, m, i, on_device = FALSE)
+  for (i in list(c(TRUE, NA), c(1, 13), cbind(1:2, 2:1))) {
+    expect_as_base(`[`, m, i, on_device = FALSE)
+  }
   expect_as_base(`[`, array(1:3, 3), 2:3, on = 1, on_device = FALSE)
 })
 
@@ -67,7 +71,8 @@ test_that("gather and scatter read and write along an axis", {
   expect_values(gpu_scatter(c(a = 1, b = 2), c(1, 2, 1), c(7, 8, 9)), c(a = 9, b = 8))
   expect_values(gpu_scatter(m, gpu(2), 1:3, 2), `[<-`(m, , 2, 1:3))
   expect_values(gpu_scatter(x, matrix(c(1, 2, 3, 1), 1), 0), replace(x, c(1, 5, 9, 10), 0))
-  expect_values(gpu_scatter_add(c(1L, NA, 5L), c(1, 1, 2, 3), c(1:3, .Machine$integer.max)), c(4L, NA, NA))
+  terms <- c(1:3, .Machine$integer.max)
+  expect_values(gpu_scatter_add(c(1L, NA, 5L), c(1, 1, 2, 3), terms), c(4L, NA, NA))
   expect_anygpu_error(gpu_gather(x, 4), "`index` must be whole numbers from 1 to 3")
   for (i in list(c(1, 4), c(0, 1), c(NA, 1))) {
     expect_anygpu_error(as_r(gpu_gather(x, gpu(i))), "out of range")

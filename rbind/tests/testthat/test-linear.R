@@ -19,7 +19,8 @@ test_that("gpu_matmul has batches last, and keeps integers", {
   a <- whole(10, 1000)
   b <- replace(whole(1000, 10), 3, NA)
   expect_values(gpu_matmul(a, b), as_integers(a %*% b))
-  expect_values(gpu_matmul(matrix(c(65536L, 2L), 2), t(c(65536L, 1L))), matrix(c(NA, 131072L, 65536L, 2L), 2))
+  overflowing <- gpu_matmul(matrix(c(65536L, 2L), 2), t(c(65536L, 1L)))
+  expect_values(overflowing, matrix(c(NA, 131072L, 65536L, 2L), 2))
   expect_values(gpu_matmul(matrix(0, 2, 0), matrix(0, 0, 3)), matrix(0, 2, 3))
   expect_anygpu_error(gpu_matmul(x, x), "non-conformable arguments: a 2 x 3 x 4 array")
 })
@@ -39,7 +40,8 @@ test_that("gpu_einsum names axes in the order of dim", {
 test_that("gpu_convolve slides a window in one to three dimensions", {
   expect_values(gpu_convolve(c(1, 4, 9, 16), c(-1, 1), padding = 1), c(1, 3, 5, 7, -16))
   image <- whole(5, 4)
-  expect_values(gpu_convolve(image, matrix(1:2, 1), stride = 2:1), (image[, 1:3] + 2L * image[, 2:4])[c(1, 3, 5), ])
+  every_place <- image[, 1:3] + 2L * image[, 2:4]
+  expect_values(gpu_convolve(image, matrix(1:2, 1), stride = 2:1), every_place[c(1, 3, 5), ])
   x <- whole(4, 3, 3, 2, 2) / 2
   kernel <- whole(2, 2, 3, 2, 5)
   expected <- array(0, c(2, 2, 1, 5, 2))

@@ -13,8 +13,9 @@ test_that("plain values get exactly base R's answer", {
   passing_on <- function(x, n) diag(x, n)
   calls <- expression(
     diag(2), diag(, 2), diag(nrow = 2), diag(1:2, 3, 4), diag(matrix(1:4, 2)), var(1:3, c(2, 5, 4)),
-    dgamma(1, 2, scale = 3), dgamma(1, 2, 3), pt(1, 2), pt(1, 2, 3), dnorm(1, , 2), tabulate(c(1, 3)),
-    order(c("b", "a"), 2:1, decreasing = TRUE), order(factor(2:1)), order(), rank(c(2, 2), ties = "mi"),
+    dgamma(1, 2, scale = 3), dgamma(1, 2, 3), pt(1, 2), pt(1, 2, 3), dnorm(1, , 2),
+    order(c("b", "a"), 2:1, decreasing = TRUE), order(factor(2:1)), order(),
+    rank(c(2, 2), ties = "mi"), tabulate(c(1, 3)),
     pmin(as.Date("2020-01-01") + 0:1, as.Date("2020-01-01")), which(diag(2) > 0, TRUE),
     outer(1:2, 1:2, "plus"), outer(1:2, 1:2), max.col(diag(2), "f"), sd(c(1, NA, 3), TRUE)
   )

@@ -4,8 +4,10 @@ relative <- function(error) error / .Machine$double.eps
 
 test_that("the Math group follows base R", {
   elementary <- c(
-    "tanh", "sin", "round", "sign", "trunc", "signif", "expm1", "log1p", "log2", "log10", "cos", "tan",
-    "sinpi", "cospi", "tanpi", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh"
+    "tanh", "sin", "round", "sign", "trunc", "signif", "expm1", "log1p", "log2", "log10",
+    "cos", "tan",
+    "sinpi", "cospi", "tanpi", "asin", "acos", "atan", "sinh", "cosh",
+    "asinh", "acosh", "atanh"
   )
   special <- c("lgamma", "gamma", "digamma", "trigamma")
   x <- c(edge_values$double, 0.25, -0.75, 44, 45, 1234567.5)

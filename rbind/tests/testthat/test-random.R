@@ -16,7 +16,8 @@ test_that("an explicit state repeats, moves on, and leaves R's generator alone",
   both <- gpu_with_state(state, list(gpu_runif(3), gpu_runif(3)))
   first <- gpu_with_state(state, gpu_runif(3))
   second <- gpu_with_state(unserialize(serialize(first$state, NULL)), gpu_runif(3))
-  expect_identical(as_r(both), as_r(list(state = second$state, value = list(first$value, second$value))))
+  in_turn <- list(state = second$state, value = list(first$value, second$value))
+  expect_identical(as_r(both), as_r(in_turn))
   expect_false(any(as_r(first$value == second$value)))
   on_the_cpu <- gpu_with_state(state, gpu_runif(3, device = "cpu"))$value
   expect_identical(as_r(on_the_cpu), as_r(first$value))
@@ -31,8 +32,10 @@ test_that("each sampler has base R's distribution and type", {
   set.seed(1)
   n <- 5000
   continuous <- list(
-    function() pnorm(as_r(gpu_rnorm(n, 1, 2)), 1, 2), function() punif(as_r(gpu_runif(n, -1, 3)), -1, 3),
-    function() pexp(as_r(gpu_rexp(n, 3)), 3), function() pgamma(as_r(gpu_rgamma(n, 2.5, 4)), 2.5, 4),
+    function() pnorm(as_r(gpu_rnorm(n, 1, 2)), 1, 2),
+    function() punif(as_r(gpu_runif(n, -1, 3)), -1, 3),
+    function() pexp(as_r(gpu_rexp(n, 3)), 3),
+    function() pgamma(as_r(gpu_rgamma(n, 2.5, 4)), 2.5, 4),
     function() pgamma(as_r(gpu_rgamma(n, shape = 0.5, scale = 4)), 0.5, scale = 4)
   )
   for (uniform in cases(continuous)) expect_gt(ks.test(uniform(), "punif")$p.value, 1e-4)

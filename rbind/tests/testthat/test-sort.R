@@ -11,7 +11,9 @@ test_that("sort, order, rank and rev follow base R", {
       }
     }
     for (ties in cases(c("average", "first", "last", "max", "min"))) {
-      for (na_last in cases(list(TRUE, FALSE, NA, "keep"))) expect_as_base(rank, x, na_last, ties, on = 1)
+      for (na_last in cases(list(TRUE, FALSE, NA, "keep"))) {
+        expect_as_base(rank, x, na_last, ties, on = 1)
+      }
     }
     expect_as_base(rev, x)
   }
@@ -21,7 +23,8 @@ test_that("sort, order, rank and rev follow base R", {
 test_that("order takes several keys, and leaves other arguments to base R", {
   keys <- list(c(1L, NA, 1L, 0L, NA), c(2, 1, NA, 5, 0))
   for (on in list(1, 2, 1:2)) expect_as_base(order, keys[[1]], keys[[2]], na.last = FALSE, on = on)
-  expect_as_base(order, 2:1, 1:2, decreasing = c(TRUE, FALSE), method = "radix", on_device = FALSE, on = 1)
+  mixed <- function(x, y) order(x, y, decreasing = c(TRUE, FALSE), method = "radix")
+  expect_as_base(mixed, 2:1, 1:2, on_device = FALSE)
   expect_as_base(order, c(1, 1), c("b", "a"), on = 1, on_device = FALSE)
   expect_as_base(order, 1:2, 1:3)
   expect_as_base(sort, c(3, 1, 2), index.return = TRUE, on = 1, on_device = FALSE)
@@ -53,22 +56,28 @@ test_that("the gpu_ forms sort along an axis", {
 })
 
 test_that("findInterval follows base R, with every flag", {
-  flags <- expand.grid(rep(list(c(TRUE, FALSE)), 3))
+  both <- c(TRUE, FALSE)
+  flags <- expand.grid(rightmost.closed = both, all.inside = both, left.open = both)
   for (x in cases(list(c(a = -Inf, 0, 1, 1.5, 2, 3, Inf, NA), matrix(c(0:2, NA), 2)))) {
     for (row in cases(1:8)) {
-      expect_as_base(findInterval, x, c(1L, 1L, 2L, 2L), flags[row, 1], flags[row, 2], flags[row, 3], on = 1)
+      do.call(expect_as_base, c(list(findInterval, x, c(1L, 1L, 2L, 2L), on = 1), flags[row, ]))
     }
   }
   expect_as_base(findInterval, 1:3, c(1.5, 3), on = 2)
-  for (vec in list(2:1, c(1, NA), 1, numeric())) expect_as_base(findInterval, 1:3, vec, on_device = FALSE)
+  for (vec in list(2:1, c(1, NA), 1, numeric())) {
+    expect_as_base(findInterval, 1:3, vec, on_device = FALSE)
+  }
 })
 
-test_that("counts and sums in groups follow base R", {
+test_that("tabulate follows base R", {
   for (bin in cases(list(c(2L, NA, 5L, 2L, -1L), c(1.9, NA, 3.5), c(NA, 0L)))) {
     expect_as_base(tabulate, bin)
     for (nbins in c(3, 0)) expect_as_base(tabulate, bin, nbins, on = 1)
   }
   expect_as_base(tabulate, TRUE)
+})
+
+test_that("sums and counts in groups follow base R", {
   m <- matrix(c(1, NA, 3, 4, 5, 6), 3, dimnames = list(NULL, c("u", "v")))
   for (x in cases(list(m, c(.Machine$integer.max, 2L, 1L), c(a = NA, b = 1L, c = 2L)), 2)) {
     for (group in list(c("b", "a", "b"), factor(c(3, 1, 3), 3:1))) {

@@ -20,8 +20,11 @@ test_that("statistics of a vector follow base R", {
 
 test_that("nothing, all NA and other arguments are left to base R", {
   for (x in list(numeric(), c(NA_integer_, NA), c(a = NaN))) {
-    for (f in c(which.max, cumsum, var, sd, median, quantile)) expect_as_base(f, x, on_device = FALSE)
-    for (f in c(var, median, quantile)) expect_as_base(f, x, na.rm = TRUE, on = 1, on_device = FALSE)
+    for (f in c(which.max, cumsum, sd)) expect_as_base(f, x, on_device = FALSE)
+    for (f in c(var, median, quantile)) {
+      expect_as_base(f, x, on_device = FALSE)
+      expect_as_base(f, x, na.rm = TRUE, on = 1, on_device = FALSE)
+    }
   }
   expect_as_base(quantile, c(1, 5, 6), 0.4, type = 1, on = 1, on_device = FALSE)
   expect_as_base(quantile, c(1, 5, 6), c(NA, 0.5), on = 1, on_device = FALSE)
@@ -46,7 +49,7 @@ set.seed(1)
 cube <- array(sample(24), 2:4, list(c("p", "q"), NULL, letters[1:4]))
 cubes <- list(replace(cube / 4, c(2, 9), NA), cube, replace(cube, 5, NA), unname(cube) > 9)
 
-test_that("apply runs statistics and scans on the device", {
+test_that("apply runs statistics on the device", {
   for (x in cases(cubes)) {
     for (margin in cases(list(c(3, 1), 2, 1:2))) {
       for (f in c(prod, median, sd, if (length(margin) == 2) var, if (!is.double(x)) c(any, all))) {
@@ -54,6 +57,13 @@ test_that("apply runs statistics and scans on the device", {
           expect_as_base(apply, x, margin, f, na.rm = na_rm, on = 1, ulps = 8)
         }
       }
+    }
+  }
+})
+
+test_that("apply runs positions, scans and quantiles on the device", {
+  for (x in cases(cubes)) {
+    for (margin in cases(list(c(3, 1), 2, 1:2))) {
       for (f in cases(c(which.max, cumsum, base::which.min, cummax, cumprod), 2)) {
         expect_as_base(apply, x, margin, f, on = 1, ulps = 8)
       }
@@ -67,9 +77,9 @@ test_that("apply runs statistics and scans on the device", {
 
 test_that("the gpu_ forms reduce and scan any axes", {
   forms <- list(
-    c(gpu_max, max), c(gpu_argmin, which.min), c(gpu_sum, sum), c(gpu_prod, prod), c(gpu_mean, mean),
-    c(gpu_min, min), c(gpu_argmax, which.max), c(gpu_median, median), c(gpu_sd, sd),
-    c(gpu_var, function(x) var(c(x))), c(gpu_any, function(x) any(x != 0)),
+    c(gpu_max, max), c(gpu_argmin, which.min), c(gpu_sum, sum), c(gpu_prod, prod),
+    c(gpu_mean, mean), c(gpu_min, min), c(gpu_argmax, which.max), c(gpu_median, median),
+    c(gpu_sd, sd), c(gpu_var, function(x) var(c(x))), c(gpu_any, function(x) any(x != 0)),
     c(gpu_all, function(x) all(x != 0)), c(gpu_log_sum_exp, function(x) log(sum(exp(x))))
   )
   for (x in cases(cubes)) {
@@ -93,7 +103,9 @@ test_that("the gpu_ forms take empty axes, and refuse bad ones", {
   expect_values(gpu_argmax(empty), NA_integer_)
   expect_values(gpu_quantile(empty, 0.5, 1), matrix(NA_real_, 1, 2))
   expect_values(gpu_cumsum(empty, 2), empty)
-  for (axis in list(0, 3, c(1, 1), NA, "a")) expect_anygpu_error(gpu_sum(empty, axis), "`axis` must")
+  for (axis in list(0, 3, c(1, 1), NA, "a")) {
+    expect_anygpu_error(gpu_sum(empty, axis), "`axis` must")
+  }
   expect_anygpu_error(gpu_quantile(1, 2), "`probs` must")
   expect_anygpu_error(gpu_max(1i), "must not be complex")
 })

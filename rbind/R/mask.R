@@ -1,0 +1,65 @@
+# A mask has the arguments of the function that it hides, and passes plain values straight to it.
+# If an argument is a gpu_array, `on_device` gets those that were given. It returns NULL to leave
+# the call to base R, and so does any argument that it lacks.
+mask <- function(name, on_device, package = "base") {
+  original <- getExportedValue(package, name)
+  parameters <- names(formals(original))
+  # Passing every argument on is quicker, and the same unless the function asks which were given.
+  asks <- any(c("missing", "nargs") %in% all.names(body(original)))
+  forward <- if (asks) call_with_given else call_with_all
+  tests <- for_each(
+    parameters, quote(!missing(x) && is.object(x)), quote(any_argument(is.object, ...))
+  )
+  code <- bquote({
+    if (.(Reduce(function(a, b) call("||", a, b), tests))) {
+      return(.(call_with_given(quote(.with_objects), parameters)))
+    }
+    .(forward(call("::", as.name(package), as.name(name)), parameters))
+  })
+  scope <- list2env(list(.with_objects = object_handler(name, on_device)), parent = topenv())
+  as.function(c(formals(original), code), scope)
+}
+
+object_handler <- function(name, on_device) {
+  force(name)
+  accepted <- names(formals(on_device))
+  function(...) {
+    if (!any_argument(is_gpu, ...)) {
+      return(unmasked(name, ...)(...))
+    }
+    result <- if ("..." %in% accepted || all(...names() %in% accepted)) on_device(...)
+    if (is.null(result)) fall_back_and_return(base_function(name), ...) else result
+  }
+}
+
+# An expression for each parameter: `code` with the parameter in place of `x`, or else `for_dots`.
+for_each <- function(parameters, code, for_dots) {
+  for_one <- function(name) do.call(substitute, list(code, list(x = as.name(name))))
+  replace(lapply(parameters, for_one), parameters == "...", list(for_dots))
+}
+
+call_with_all <- function(f, parameters) {
+  arguments <- lapply(parameters, as.name)
+  names(arguments) <- replace(parameters, parameters == "...", "")
+  as.call(c(f, arguments))
+}
+
+call_with_given <- function(f, parameters) {
+  is_given <- as.call(c(quote(c), TRUE, for_each(parameters, quote(!missing(x)), TRUE)))
+  bquote(eval(quote(.(call_with_all(f, parameters)))[.(is_given)]))
+}
+
+any_argument <- function(.test, ...) {
+  for (argument in list(...)) if (.test(argument)) return(TRUE)
+  FALSE
+}
+
+# What a mask calls for plain values. Matrix, for one, has S4 generics under the same names, and if
+# it was attached first then they are what the mask hides.
+unmasked <- function(.name, ...) {
+  attached <- if (any_argument(isS4, ...)) match("package:anygpu", search()) else NA
+  if (is.na(attached)) base_function(.name) else get(.name, pos = attached + 1L, mode = "function")
+}
+
+# From stats or base.
+base_function <- function(name) get(name, envir = asNamespace("stats"))
