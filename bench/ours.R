@@ -1,4 +1,4 @@
-# Times anygpu for run.py. Arguments: a device, then name:work:extents:base_r for each row.
+# Times anygpu for run.py. Arguments: a device, then name:work:extents:base_r:dtypes for each row.
 # Prints a CSV line for each row, dtype and storage order.
 library(anygpu, warn.conflicts = FALSE)
 script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
@@ -16,19 +16,31 @@ work <- list(
     e <- exp(x - apply(x, 1, max))
     e / rowSums(e)
   },
+  nearest = function(x, centres) {
+    extents <- c(nrow(centres), dim(x))
+    spread <- function(y, axis) gpu_broadcast(gpu_reshape(y, replace(extents, axis, 1)), extents)
+    gpu_argmin(gpu_sum((spread(x, 1) - spread(centres, 2))^2, 3), 1)
+  },
+  kde = function(grid, x) rowSums(exp(-outer(grid, x, "-")^2 / 2)),
   logistic = function(x, y, beta) {
     eta <- x %*% beta
     list(sum(y * eta - log(1 + exp(eta))), crossprod(x, y - 1 / (1 + exp(-eta))))
   },
   matmul = function(a, b) a %*% b,
-  crossprod = function(x) crossprod(x)
+  crossprod = function(x) crossprod(x),
+  cumsum = function(x) cumsum(x),
+  sort = function(x) sort(x),
+  rnorm = function(x) if (is_gpu(x)) gpu_rnorm(length(x), dtype = dtype(x)) else rnorm(length(x)),
+  fft = function(x) fft(x)
 )
 
 random_inputs <- function(name, extents) {
   shapes <- switch(name,
     matmul = list(extents[1:2], extents[2:3]),
     logistic = list(extents, extents[1], extents[2]),
-    rep(list(extents), if (length(extents) == 1L) 2L else 1L)
+    nearest = list(extents[1:2], extents[3:2]),
+    kde = as.list(extents),
+    rep(list(extents), length(formals(work[[name]])))
   )
   lapply(shapes, function(shape) {
     structure(runif(prod(shape), -0.5, 0.5), dim = if (length(shape) > 1L) shape)
@@ -44,7 +56,29 @@ largest_error <- function(result, expected) {
   if (is.list(expected)) {
     return(max(mapply(largest_error, result, expected)))
   }
-  max(abs(range(as_r(result) - expected))) / max(abs(range(expected)))
+  max(abs(as_r(result) - expected)) / max(abs(expected))
+}
+
+# A function that gives a result's error. For three rows, base R cannot just do the same work.
+error_measure <- function(name, inputs) {
+  if (name == "nearest") {
+    # Rounding may pick another centre that is as near.
+    distances <- function(chosen) rowSums((inputs[[1]] - inputs[[2]][chosen, ])^2)
+    closeness <- t(tcrossprod(inputs[[2]], inputs[[1]]) - rowSums(inputs[[2]]^2) / 2)
+    least <- distances(max.col(closeness, "first"))
+    function(result) largest_error(distances(as_r(result)), least)
+  } else if (name == "kde") {
+    expected <- work$kde(inputs[[1]][1:32], inputs[[2]])
+    function(result) largest_error(as_r(result)[1:32], expected)
+  } else if (name == "rnorm") {
+    function(result) {
+      stopifnot(ks.test(unique(as_r(result)[1:1e5]), "pnorm")$p.value > 1e-6)
+      NaN
+    }
+  } else {
+    expected <- do.call(work[[name]], inputs)
+    function(result) largest_error(result, expected)
+  }
 }
 
 # An idle GPU drops its clocks, and short kernels take seconds to bring them back.
@@ -54,13 +88,13 @@ raise_clocks <- function() {
   while (device(x) != "cpu" && Sys.time() - start < 0.5) gpu_eval(x %*% x %*% x %*% x)
 }
 
-run_row <- function(name, work_name, extents, with_base_r) {
+run_row <- function(name, work_name, extents, with_base_r, dtypes) {
   f <- work[[work_name]]
   inputs <- random_inputs(work_name, extents)
-  expected <- do.call(f, inputs)
+  error_of <- error_measure(work_name, inputs)
   base_r <- if (with_base_r) timing$median_milliseconds(function() do.call(f, inputs)) else NA
-  for (dtype in c("f32", "f64")) {
-    for (order in if (length(extents) > 1L) c("column", "row") else "-") {
+  for (dtype in dtypes) {
+    for (order in if (is.matrix(inputs[[1]])) c("column", "row") else "-") {
       arrays <- gpu_eval(lapply(inputs, upload, dtype, order))
       timed <- function() gpu_eval(do.call(f, arrays))
       first <- 1000 * timing$seconds_taken(timed)
@@ -69,8 +103,8 @@ run_row <- function(name, work_name, extents, with_base_r) {
       before <- gpu_stats()$kernels
       result <- timed()
       kernels <- gpu_stats()$kernels - before
-      error <- largest_error(result, expected)
-      stopifnot(error < if (dtype == "f32") 1e-4 else 1e-12)
+      error <- error_of(result)
+      stopifnot(work_name == "rnorm" || error < c(f16 = 2e-3, f32 = 1e-4, f64 = 1e-12)[dtype])
       writeLines(paste(name, dtype, order, milliseconds, first, error, kernels, base_r, sep = ","))
     }
   }
@@ -81,5 +115,6 @@ gpu_set_device(arguments[1])
 message("anygpu on ", with(gpu_devices(), description[default]), "; ", R.version.string)
 set.seed(1)
 for (row in strsplit(arguments[-1], ":")) {
-  run_row(row[1], row[2], as.numeric(strsplit(row[3], "x")[[1]]), row[4] == "1")
+  extents <- as.numeric(strsplit(row[3], "x")[[1]])
+  run_row(row[1], row[2], extents, row[4] == "1", strsplit(row[5], ",")[[1]])
 }

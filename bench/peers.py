@@ -10,6 +10,9 @@ from typing import Any
 from rows import Row
 
 Tensor = Any
+DTYPES = {"f16": "float16", "f32": "float32", "f64": "float64"}
+# JAX takes minutes to compile the first, and does not finish the second.
+WITHOUT_JAX = ("nearest", "kde")
 
 
 def shapes(row: Row) -> list[tuple[int, ...]]:
@@ -18,10 +21,16 @@ def shapes(row: Row) -> list[tuple[int, ...]]:
         return [extents[:2], extents[1:]]
     if row.work == "logistic":
         return [extents, extents[:1], extents[1:]]
-    return [extents] * (2 if len(extents) == 1 else 1)
+    if row.work == "nearest":
+        return [extents[:2], (extents[2], extents[1])]
+    if row.work == "kde":
+        return [extents[:1], extents[1:]]
+    return [extents] * (2 if row.work in ("chain", "sum_sq") else 1)
 
 
-def work(name: str, xp: Any, softmax: Callable[[Tensor], Tensor]) -> Callable[..., Tensor]:
+def work(name: str, xp: Any, own: dict[str, Callable[..., Tensor]]) -> Callable[..., Tensor]:
+    """`own` has the work that the libraries spell differently."""
+
     def logistic(x: Tensor, y: Tensor, beta: Tensor) -> tuple[Tensor, Tensor]:
         eta = x @ beta
         return (y * eta - xp.log(1 + xp.exp(eta))).sum(), x.T @ (y - 1 / (1 + xp.exp(-eta)))
@@ -30,10 +39,14 @@ def work(name: str, xp: Any, softmax: Callable[[Tensor], Tensor]) -> Callable[..
         "chain": lambda a, b: xp.exp(-a * a / 2) * b + xp.sqrt(xp.abs(a * b)) - 1,
         "sum_sq": lambda a, b: ((a - b) ** 2).sum(),
         "scale": lambda x: (x - x.mean(0)) / xp.std(x, 0, correction=1),
-        "softmax": softmax,
+        "nearest": lambda x, centres: ((x[:, None] - centres) ** 2).sum(2).argmin(1),
+        "kde": lambda grid, x: xp.exp(-((grid[:, None] - x) ** 2) / 2).sum(1),
         "logistic": logistic,
         "matmul": lambda a, b: a @ b,
         "crossprod": lambda x: x.T @ x,
+        "cumsum": lambda x: x.cumsum(0),
+        "fft": xp.fft.fft,
+        **own,
     }[name]
 
 
@@ -58,14 +71,20 @@ def time_torch(row: Row, dtype: str, order: str, device: str) -> dict[str, float
     import torch
 
     torch.backends.cuda.matmul.allow_tf32 = False
-    options = {"dtype": torch.float32 if dtype == "f32" else torch.float64, "device": device}
+    options = {"dtype": getattr(torch, DTYPES[dtype]), "device": device}
     inputs = [torch.rand(shape, **options) - 0.5 for shape in shapes(row)]
     if order == "column":
         inputs = [x.T.contiguous().T if x.ndim == 2 else x for x in inputs]
-    eager = work(row.work, torch, lambda x: torch.softmax(x, 1))
+    own = {
+        "softmax": lambda x: torch.softmax(x, 1),
+        "sort": lambda x: torch.sort(x).values,
+        "rnorm": torch.randn_like,
+    }
+    eager = work(row.work, torch, own)
     wait = torch.cuda.synchronize if device == "cuda" else lambda: None
     functions = {"torch": eager}
-    if row.work not in ("matmul", "crossprod"):  # For these it would only call cuBLAS again.
+    # For these it would only call the same library again.
+    if row.work not in ("matmul", "crossprod", "sort", "fft"):
         torch.compiler.reset()
         functions["torch.compile"] = torch.compile(eager, dynamic=False)
     return {
@@ -80,14 +99,19 @@ def time_jax(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:
 
     jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_default_matmul_precision", "highest")
-    function = work(row.work, jax.numpy, lambda x: jax.nn.softmax(x, 1))
+    own = {
+        "softmax": lambda x: jax.nn.softmax(x, 1),
+        "sort": jax.numpy.sort,
+        # A key that came from no input would let it draw while it compiles.
+        "rnorm": lambda x: jax.random.normal(jax.random.key(x[0].astype("int32")), x.shape, x.dtype),
+    }
+    function = work(row.work, jax.numpy, own)
     # JAX has one storage order, so a column-major matrix is stored as its transpose.
     step = -1 if order == "column" else 1
     jitted = jax.jit(lambda *stored: function(*(x.T if step < 0 else x for x in stored)))
     with jax.default_device(jax.devices(device)[0]):
-        kind = "float32" if dtype == "f32" else "float64"
         inputs = [
-            jax.random.uniform(jax.random.key(seed), shape[::step], kind, -0.5, 0.5)
+            jax.random.uniform(jax.random.key(seed), shape[::step], DTYPES[dtype], -0.5, 0.5)
             for seed, shape in enumerate(shapes(row))
         ]
         return {"jax": median_milliseconds(lambda: jax.block_until_ready(jitted(*inputs)))}
@@ -96,6 +120,6 @@ def time_jax(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:
 def time_all(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:
     times: dict[str, float] = {}
     for module, timer in (("torch", time_torch), ("jax", time_jax)):
-        if importlib.util.find_spec(module):
+        if importlib.util.find_spec(module) and not (module == "jax" and row.work in WITHOUT_JAX):
             times |= timer(row, dtype, order, "cpu" if device == "cpu" else "cuda")
     return times

@@ -25,7 +25,10 @@ class Ours:
 
 def time_ours(rows: list[Row], device: str, profile: str = "full") -> dict[Key, Ours]:
     script = Path(__file__).with_name("ours.R")
-    specs = [f"{r.name}:{r.work}:{'x'.join(map(str, r.extents))}:{int(r.base_r)}" for r in rows]
+    specs = [
+        f"{r.name}:{r.work}:{'x'.join(map(str, r.extents))}:{int(r.base_r)}:{','.join(r.dtypes)}"
+        for r in rows
+    ]
     command = [os.environ.get("RSCRIPT", "Rscript"), str(script), device, *specs]
     env = os.environ | {"ANYGPU_PROFILE": profile}
     lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=env).stdout
@@ -83,7 +86,7 @@ def main() -> None:
     print("| Row | dtype | Order | anygpu (ms) | Peers (ms) | Ratio | Kernels | Error |")
     print("|---|---|---|---|---|---|---|---|")
     for row in rows:
-        for dtype in ("f32", "f64"):
+        for dtype in row.dtypes:
             print(report(row, dtype, ours, arguments.device), flush=True)
 
 

@@ -63,27 +63,38 @@ fn position(line: u32, step: u32) -> u32 {
     return (line / params.inner * params.len + step) * params.inner + line % params.inner;
 }
 
-// Where a thread moves its nth element between memory and the tile. Neighbouring threads take
-// neighbours in memory, whether those are along a line or across the lines.
+// How a thread moves elements between memory and the tile. Neighbouring threads take neighbours in
+// memory, so the low `bits` of an element's number count along the lines or else across them. Each
+// pair is for the low part of that number and the high.
+struct Walk { bits: u32, limits: vec2<u32>, first: u32, strides: vec2<u32>, slot_strides: vec2<u32> }
+
+fn walk_of(thread: u32, first_line: u32, first_step: u32) -> Walk {
+    let span = params.team * RUN;
+    let limits = vec2(params.len - first_step, params.lines - first_line);
+    if params.inner == 1u {
+        let first = first_line * params.len + first_step;
+        return Walk(countTrailingZeros(span), limits, first, vec2(1u, params.len), vec2(1u, span));
+    }
+    // Here a thread stays on one line.
+    let lines = THREADS / params.team;
+    let first = position(first_line + thread % lines, first_step);
+    return Walk(countTrailingZeros(lines), limits.yx, first, vec2(0u, params.inner), vec2(span, 1u));
+}
+
 struct Move { inside: bool, position: u32, slot: u32 }
 
-fn nth_move(n: u32, thread: u32, first_line: u32, first_step: u32) -> Move {
-    let element = n * THREADS + thread;
-    let step_bits = countTrailingZeros(params.team * RUN);
-    let line_bits = countTrailingZeros(THREADS * RUN) - step_bits;
-    let along = params.inner == 1u;
-    let line = select(element & ((1u << line_bits) - 1u), element >> step_bits, along);
-    let step = select(element >> line_bits, element & ((1u << step_bits) - 1u), along);
-    let slot = (line << step_bits) + step;
-    let inside = first_line + line < params.lines && first_step + step < params.len;
-    return Move(inside, position(first_line + line, first_step + step), slot + slot / RUN);
+fn move_of(walk: Walk, element: u32) -> Move {
+    let parts = vec2(element & ((1u << walk.bits) - 1u), element >> walk.bits);
+    let slot = dot(parts, walk.slot_strides);
+    return Move(all(parts < walk.limits), walk.first + dot(parts, walk.strides), slot + slot / RUN);
 }
 
 fn item(line: u32, step: u32, slot: u32) -> Item {
-    if params.upper != 0u { return partials[params.items + line * params.len + step]; }
     var restarts = 0u;
     //@ for only < SEGMENTED
-    restarts = u32(keys[position(line, step)] != keys[position(line, max(step, 1u) - 1u)]);
+    if line < params.lines && step < params.len {
+        restarts = u32(keys[position(line, step)] != keys[position(line, max(step, 1u) - 1u)]);
+    }
     //@ end
     return Item(total_of(tile[slot]), restarts);
 }
@@ -92,25 +103,33 @@ fn run_group(group: u32, thread: u32) {
     let chunk = group % params.chunks;
     let first_line = group / params.chunks * (THREADS / params.team);
     let first_step = chunk * params.team * RUN;
+    let member = thread & (params.team - 1u);
+    let line = first_line + (thread >> countTrailingZeros(params.team));
+    let first = first_step + member * RUN;
+    let first_slot = thread * (RUN + 1u);
+    // The thread's part of `partials`, at an upper level.
+    let begin = params.items + line * params.len + first;
+    let end = begin + select(0u, min(params.len - first, RUN), line < params.lines && first < params.len);
+
+    let identity = {{IDENTITY}};
+    let nothing = Item(total_of(identity), 0u);
+    var total = nothing;
     if params.upper == 0u {
+        let walk = walk_of(thread, first_line, first_step);
         //@ for n < RUN
-        let load{{n}} = nth_move({{n}}u, thread, first_line, first_step);
-        let loaded{{n}} = values[select(0u, load{{n}}.position, load{{n}}.inside)];
+        let load{{n}} = move_of(walk, {{n}}u * THREADS + thread);
+        var loaded{{n}} = identity;
+        if load{{n}}.inside { loaded{{n}} = values[load{{n}}.position]; }
         //@ end
         //@ for n < RUN
         tile[load{{n}}.slot] = loaded{{n}};
         //@ end
-    }
-    workgroupBarrier();
-
-    let member = thread % params.team;
-    let line = first_line + thread / params.team;
-    let first = first_step + member * RUN;
-    let count = select(0u, params.len - first, line < params.lines && first < params.len);
-    let nothing = Item(total_of({{IDENTITY}}), 0u);
-    var total = nothing;
-    for (var n = 0u; n < RUN + {{ROLLED}}; n++) {
-        if n < count { total = combine(total, item(line, first + n, thread * (RUN + 1u) + n)); }
+        workgroupBarrier();
+        for (var n = 0u; n < RUN + {{ROLLED}}; n++) {
+            total = combine(total, item(line, first + n, first_slot + n));
+        }
+    } else {
+        for (var at = begin; at < end; at++) { total = combine(total, partials[at]); }
     }
     for (var gap = 1u; gap < params.team; gap *= 2u) {
         runs[thread] = total;
@@ -129,22 +148,22 @@ fn run_group(group: u32, thread: u32) {
     total = nothing;
     if chunk > 0u && line < params.lines { total = partials[carry - 1u]; }
     if member > 0u { total = combine(total, runs[thread - 1u]); }
-    for (var n = 0u; n < RUN + {{ROLLED}}; n++) {
-        let slot = thread * (RUN + 1u) + n;
-        if n < count {
-            total = combine(total, item(line, first + n, slot));
-            if params.upper != 0u {
-                partials[params.items + line * params.len + first + n] = total;
-            } else {
-                tile[slot] = value_of(total.total);
-            }
+    if params.upper != 0u {
+        for (var at = begin; at < end; at++) {
+            total = combine(total, partials[at]);
+            partials[at] = total;
         }
+        return;
+    }
+    for (var n = 0u; n < RUN + {{ROLLED}}; n++) {
+        total = combine(total, item(line, first + n, first_slot + n));
+        tile[first_slot + n] = value_of(total.total);
     }
     workgroupBarrier();
-    if params.upper == 0u {
-        for (var n = 0u; n < RUN; n++) {
-            let store = nth_move(n, thread, first_line, first_step);
-            if store.inside { results[store.position] = tile[store.slot]; }
-        }
+    // The zero has the moves worked out again. Kept from the loads, they would fill the registers.
+    let walk = walk_of(thread, first_line, first_step);
+    for (var n = 0u; n < RUN; n++) {
+        let store = move_of(walk, n * THREADS + thread + params.zero);
+        if store.inside { results[store.position] = tile[store.slot]; }
     }
 }

@@ -64,7 +64,7 @@ fn divide(shape: &ReduceShape, len: usize, capabilities: &Capabilities) -> Divis
     let (slots, steps, least_team, most_team) = match shape.contiguous {
         Contiguous::Reduced => {
             let steps = shape.reduced.div_ceil(LANES);
-            (shape.kept, steps, steps.next_power_of_two().min(MIN_NEIGHBOURS), THREADS)
+            (shape.kept, steps, steps.div_ceil(2).next_power_of_two().min(MIN_NEIGHBOURS), THREADS)
         }
         Contiguous::Kept => {
             let slots = shape.kept.div_ceil(LANES);

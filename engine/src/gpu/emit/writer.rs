@@ -23,7 +23,7 @@ impl Lanes {
     pub const ONE: Self = Self { count: 1, index: 0, extent: "len" };
 
     fn are_adjacent_in(&self, access: &Access) -> bool {
-        self.count > 1 && matches!(access.axes_of(self.index), [Axis { stride: 1, .. }])
+        self.count > 1 && matches!(access.axes_of(self.index), [.., Axis { stride: 1, .. }])
     }
 }
 
@@ -87,47 +87,77 @@ impl<'a> Writer<'a> {
             "fn {name}_position({parameters}) -> u32 {{ return {position}; }}"
         );
 
-        // Lanes past the end repeat the last element, so that no load leaves the buffer.
-        let position_of = |lane: usize| {
-            let argument = |(name, index): (&&str, u8)| match index == lanes.index && lane > 0 {
-                true => format!("min({name} + {lane}u, params.{} - 1u)", lanes.extent),
-                false => (*name).to_owned(),
-            };
-            format!("{name}_position({})", comma_separated(names.iter().zip(0..).map(argument)))
-        };
-        let element =
-            |at: &str| input.map_or(format!("i32({at})"), |input| self.element(input, at));
-        let count = lanes.count;
-        let result =
-            loaded_type(input.map_or(DType::I32, |input| self.kernel.inputs[input].0), count);
+        let dtype = input.map_or(DType::I32, |input| self.kernel.inputs[input].0);
+        let result = loaded_type(dtype, lanes.count);
+        let body = self.read_lanes(name, (input, access), names, lanes, &result);
+        push_line!(self.source.text, "fn {name}({parameters}) -> {result} {{\n{body}}}\n");
+    }
+
+    fn read_lanes(
+        &mut self,
+        name: &str,
+        (input, access): (Option<usize>, &Access),
+        indices: &[&str],
+        lanes: Lanes,
+        result: &str,
+    ) -> String {
+        let (count, digits) = (lanes.count, access.axes_of(lanes.index));
+        let mut body = format!("    let at0 = {name}_position({});\n", indices.join(", "));
+        if count == 1 || !access.moves_with(lanes.index) {
+            return body + &format!("    return {result}({});\n", self.read(input, "at0"));
+        }
+        let within = self.piece.within.as_ref().filter(|_| lanes.index == 0);
+        let first = within.map_or(0, |within| within.first);
         let vector = (input.filter(|&input| self.input_lanes[input] > 1))
             .filter(|_| lanes.are_adjacent_in(access))
             .map(|input| format!("in{input}[at0 / {count}u]"));
-        let always_aligned = access
-            .offset
-            .wrapping_add(first.unwrap_or(0) * usize::from(lanes.index == 0))
-            .is_multiple_of(count)
-            && !access.moves_with(1 - lanes.index);
 
-        let mut body = format!("    let at0 = {};\n", position_of(0));
-        match vector {
-            _ if count == 1 || !access.moves_with(lanes.index) => {
-                push_line!(body, "    return {result}({});", element("at0"));
-            }
-            Some(vector) if always_aligned => push_line!(body, "    return {vector};"),
-            _ => {
-                if let Some(vector) = vector {
-                    push_line!(body, "    if at0 % {count}u == 0u {{ return {vector}; }}");
+        if let [_, .., inner] = digits {
+            // Lanes that stay in one run of the innermost digit share all the divisions.
+            let piece_len = within.map_or(0, |_| self.kernel.len);
+            let whole = [inner.extent, first, piece_len].iter().all(|n| n.is_multiple_of(count));
+            let in_one_run = self.source.word(&format!("{name}_in_one_run"), whole.into());
+            match (&vector, inner.stride) {
+                (Some(vector), _) => {
+                    push_line!(
+                        body,
+                        "    if {in_one_run} != 0u && at0 % {count}u == 0u {{ return {vector}; }}"
+                    );
                 }
-                for lane in 1..count {
-                    push_line!(body, "    let at{lane} = {};", position_of(lane));
+                (None, 0) => {
+                    push_line!(
+                        body,
+                        "    if {in_one_run} != 0u {{ return {result}({}); }}",
+                        self.read(input, "at0")
+                    );
                 }
-                let elements =
-                    comma_separated((0..count).map(|lane| element(&format!("at{lane}"))));
-                push_line!(body, "    return {result}({elements});");
+                (None, _) => {}
             }
+        } else if let Some(vector) = vector {
+            if access.offset.wrapping_add(first).is_multiple_of(count)
+                && !access.moves_with(1 - lanes.index)
+            {
+                return body + &format!("    return {vector};\n");
+            }
+            push_line!(body, "    if at0 % {count}u == 0u {{ return {vector}; }}");
         }
-        push_line!(self.source.text, "fn {name}({parameters}) -> {result} {{\n{body}}}\n");
+
+        // Lanes past the end repeat the last element, so that no load leaves the buffer.
+        for lane in 1..count {
+            let argument = |(name, index): (&&str, u8)| match index == lanes.index {
+                true => format!("min({name} + {lane}u, params.{} - 1u)", lanes.extent),
+                false => (*name).to_owned(),
+            };
+            let arguments = comma_separated(indices.iter().zip(0..).map(argument));
+            push_line!(body, "    let at{lane} = {name}_position({arguments});");
+        }
+        let elements =
+            comma_separated((0..count).map(|lane| self.read(input, &format!("at{lane}"))));
+        body + &format!("    return {result}({elements});\n")
+    }
+
+    fn read(&self, input: Option<usize>, at: &str) -> String {
+        input.map_or(format!("i32({at})"), |input| self.element(input, at))
     }
 
     /// The outputs have been declared, and after them whatever `scratch` is for.
