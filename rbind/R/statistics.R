@@ -64,7 +64,7 @@ which.max <- mask("which.max", position_of("argmax"))
 
 #' @rdname masks
 #' @usage NULL
-#' @export
+#' @export max.col
 max.col <- mask("max.col", function(m, ties.method = "random") {
   is_repeatable <- identical(ties.method, "first") || identical(ties.method, "last")
   if (!is_repeatable || !is_nonempty_real(m) || !is.matrix(m)) {

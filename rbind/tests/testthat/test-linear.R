@@ -16,6 +16,8 @@ test_that("gpu_matmul has batches last, and keeps integers", {
   expect_values(gpu_matmul(x, y), each(function(k) x[, , k] %*% y[, , k]))
   expect_values(gpu_matmul(x, y[, , 1]), each(function(k) x[, , k] %*% y[, , 1]))
   expect_values(gpu_matmul(x[, , 1], 1:3), drop(x[, , 1] %*% 1:3))
+  many <- whole(2, 2, 70000) / 2
+  expect_values(gpu_matmul(matrix(c(0, 1, 1, 0), 2), many), many[2:1, , ])
   a <- whole(10, 1000)
   b <- replace(whole(1000, 10), 3, NA)
   expect_values(gpu_matmul(a, b), as_integers(a %*% b))

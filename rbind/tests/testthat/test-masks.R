@@ -1,5 +1,5 @@
-test_that("a mask has the arguments of the function that it hides", {
-  hidden <- intersect(getNamespaceExports("anygpu"), c(ls(baseenv()), getNamespaceExports("stats")))
+test_that("a mask is exported, with the arguments of the function that it hides", {
+  hidden <- intersect(ls(asNamespace("anygpu")), c(ls(baseenv()), getNamespaceExports("stats")))
   expect_gt(length(hidden), 50)
   with_dots <- c("%*%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans")
   for (name in setdiff(hidden, with_dots)) {

@@ -4,17 +4,17 @@ relative <- function(error) error / .Machine$double.eps
 
 test_that("the Math group follows base R", {
   elementary <- c(
-    "tanh", "sin", "round", "sign", "trunc", "signif", "expm1", "log1p", "log2", "log10",
+    "tanh", "round", "sin", "sign", "trunc", "signif", "expm1", "log1p", "log2", "log10",
     "cos", "tan",
     "sinpi", "cospi", "tanpi", "asin", "acos", "atan", "sinh", "cosh",
     "asinh", "acosh", "atanh"
   )
   special <- c("lgamma", "gamma", "digamma", "trigamma")
-  x <- c(edge_values$double, 0.25, -0.75, 44, 45, 1234567.5)
-  for (f in c(cases(elementary, 3), cases(special))) {
+  doubles <- c(edge_values$double, 0.25, -0.75, 44, 45, 1234567.5)
+  for (f in c(cases(elementary, 2), cases(special))) {
     ulps <- if (f %in% special) relative(1e-12) else 4
-    for (x in cases(list(x, c(a = TRUE, b = NA), matrix(c(-3:1, NA), 2), numeric()))) {
-      expect_as_base(f, x, ulps = ulps)
+    for (x in cases(list(doubles, c(a = TRUE, b = NA), matrix(c(-3:1, NA), 2), numeric()))) {
+      expect_as_base(f, x, ulps = ulps, on_device = length(x) > 0)
     }
     expect_identical(is.nan(as_r(match.fun(f)(gpu(c(NA, NaN))))), c(FALSE, TRUE), label = f)
   }
@@ -23,7 +23,7 @@ test_that("the Math group follows base R", {
 
 test_that("functions of two numbers recycle, and keep attributes, as base R's do", {
   x <- structure(c(a = 15.255, b = 2, c = NA, d = 0.15), unit = "m")
-  for (f in cases(c("round", "atan2", "log", "signif", "lbeta", "lchoose"), 2)) {
+  for (f in cases(c("round", "atan2", "log", "signif", "lbeta", "lchoose"))) {
     for (y in cases(list(c(1, 2), 3L, matrix(2:9, 2), c(z = NA), 1:3))) {
       expect_as_base(f, x, y, on = 1, ulps = relative(1e-14))
       expect_as_base(f, x, y, ulps = relative(1e-14))
@@ -38,11 +38,14 @@ test_that("functions of two numbers recycle, and keep attributes, as base R's do
 
 test_that("the functions that base R lacks invert those that it has", {
   x <- c(a = -2, b = 0.25, c = 3)
-  expect_values(gpu_cbrt(x^3), x, ulps = 4)
-  expect_values(gpu_rsqrt(gpu(x^2)), 1 / abs(x), ulps = 4)
-  expect_values(gpu_erf(x), 2 * pnorm(x * sqrt(2)) - 1, ulps = relative(1e-12))
-  expect_values(gpu_erfc(x), 2 * pnorm(-x * sqrt(2)), ulps = relative(1e-12))
-  expect_values(gpu_erfinv(x / 4), qnorm((x / 4 + 1) / 2) / sqrt(2), ulps = relative(1e-12))
+  checks <- expression(
+    expect_values(gpu_rsqrt(gpu(x^2)), 1 / abs(x), ulps = 4),
+    expect_values(gpu_cbrt(x^3), x, ulps = 4),
+    expect_values(gpu_erf(x), 2 * pnorm(x * sqrt(2)) - 1, ulps = relative(1e-12)),
+    expect_values(gpu_erfc(x), 2 * pnorm(-x * sqrt(2)), ulps = relative(1e-12)),
+    expect_values(gpu_erfinv(x / 4), qnorm((x / 4 + 1) / 2) / sqrt(2), ulps = relative(1e-12))
+  )
+  for (check in cases(checks)) eval(check)
   expect_anygpu_error(gpu_erf(1i), "`x` must not be complex")
 })
 

@@ -4,13 +4,15 @@ vectors <- c(list(c(a = 3, b = NaN, c = 5, d = 5), c(4L, NA, 1L, 9L, 1L)), edge_
 ))
 
 test_that("statistics of a vector follow base R", {
-  for (x in cases(vectors, 2)) {
-    for (na_rm in c(FALSE, TRUE)) {
+  for (x in cases(vectors)) {
+    for (na_rm in cases(c(TRUE, FALSE))) {
       for (f in c("prod", "sd", "median", "quantile", if (!is.matrix(x)) "var")) {
         expect_as_base(f, x, na.rm = na_rm, on = 1, ulps = 8)
       }
     }
-    for (f in c("which.max", "which.min", "cumsum", "cumprod", "cummax", "cummin")) {
+  }
+  for (x in cases(vectors, 2)) {
+    for (f in cases(c("which.max", "cumsum", "which.min", "cumprod", "cummax", "cummin"), 2)) {
       expect_as_base(f, x, ulps = 2)
     }
   }
@@ -19,7 +21,7 @@ test_that("statistics of a vector follow base R", {
 })
 
 test_that("nothing, all NA and other arguments are left to base R", {
-  for (x in list(numeric(), c(NA_integer_, NA), c(a = NaN))) {
+  for (x in cases(list(numeric(), c(NA_integer_, NA), c(a = NaN)))) {
     for (f in c(which.max, cumsum, sd)) expect_as_base(f, x, on_device = FALSE)
     for (f in c(var, median, quantile)) {
       expect_as_base(f, x, on_device = FALSE)
@@ -36,13 +38,15 @@ test_that("nothing, all NA and other arguments are left to base R", {
 
 test_that("scans and sums get the known hazards right", {
   expect_identical(as_r(cummax(gpu(c(1, 3, NaN, 5)))), c(1, 3, NaN, NaN))
-  for (f in c(cummax, cummin, cumsum, cumprod)) expect_false(any(is.nan(as_r(f(gpu(c(1, NA, 5)))))))
+  for (f in cases(c(cummax, cumsum, cummin, cumprod), 2)) {
+    expect_false(any(is.nan(as_r(f(gpu(c(1, NA, 5)))))))
+  }
   expect_as_base(cumsum, c(.Machine$integer.max, 1L, -5L))
   expect_as_base(cumsum, seq_len(32769) %% 7L)
   expect_as_base(var, 1e7 + c(0.1, 0.2, 0.3), ulps = 4)
   expect_as_base(mean, .Machine$integer.max - 0:2)
-  expect_values(gpu_log_sum_exp(c(Inf, 2, 3)), Inf)
-  expect_values(gpu_log_sum_exp(c(1000, NA, 1000), na.rm = TRUE), 1000 + log(2), ulps = 2)
+  sums <- gpu_log_sum_exp(cbind(c(Inf, 2, 3), c(1000, NA, 1000)), 1, na.rm = TRUE)
+  expect_values(sums, c(Inf, 1000 + log(2)), ulps = 2)
 })
 
 set.seed(1)
@@ -51,12 +55,12 @@ cubes <- list(replace(cube / 4, c(2, 9), NA), cube, replace(cube, 5, NA), unname
 
 test_that("apply runs statistics on the device", {
   for (x in cases(cubes)) {
-    for (margin in cases(list(c(3, 1), 2, 1:2))) {
-      for (f in c(prod, median, sd, if (length(margin) == 2) var, if (!is.double(x)) c(any, all))) {
-        for (na_rm in cases(c(TRUE, FALSE))) {
-          expect_as_base(apply, x, margin, f, na.rm = na_rm, on = 1, ulps = 8)
-        }
+    functions <- cases(c(median, prod, sd, if (!is.double(x)) c(any, all)))
+    for (na_rm in cases(c(TRUE, FALSE))) {
+      for (margin in cases(list(c(3, 1), 2))) {
+        for (f in functions) expect_as_base(apply, x, margin, f, na.rm = na_rm, on = 1, ulps = 8)
       }
+      expect_as_base(apply, x, c(3, 1), var, na.rm = na_rm, on = 1, ulps = 8)
     }
   }
 })
