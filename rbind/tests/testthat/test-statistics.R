@@ -11,6 +11,9 @@ test_that("statistics of a vector follow base R", {
       }
     }
   }
+})
+
+test_that("positions and scans of a vector follow base R", {
   for (x in cases(vectors, 2)) {
     for (f in cases(c("which.max", "cumsum", "which.min", "cumprod", "cummax", "cummin"), 2)) {
       expect_as_base(f, x, ulps = 2)
