@@ -108,7 +108,10 @@ impl Array {
         let fits = |operand: &Self| {
             place.fits(operand.dtype(), operand.node.len) || operand.fits_one_page()
         };
-        if shape.iter().product::<usize>() > place.piece_len() || !fits(&left) || !fits(&right) {
+        if shape.iter().product::<usize>().max(depth) > place.piece_len()
+            || !fits(&left)
+            || !fits(&right)
+        {
             return Self::product_of_halves(&left, &right, batch, extents);
         }
 

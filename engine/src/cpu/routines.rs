@@ -8,16 +8,17 @@ use super::{Cpu, TASK};
 use crate::error::Result;
 use crate::graph::{Access, Axis, DType, Lines, ReduceOp, Routine};
 use crate::plan::{Kernel, Load};
+use crate::support::cache::Cache;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_complex::Complex;
 use rayon::prelude::*;
-use rustfft::{FftNum, FftPlanner};
-use std::sync::{LazyLock, Mutex};
+use rustfft::{Fft, FftNum, FftPlanner};
+use std::sync::{Arc, LazyLock};
 
-static SINGLE_TRANSFORMS: LazyLock<Mutex<FftPlanner<f32>>> =
-    LazyLock::new(|| FftPlanner::new().into());
-static DOUBLE_TRANSFORMS: LazyLock<Mutex<FftPlanner<f64>>> =
-    LazyLock::new(|| FftPlanner::new().into());
+/// Plans by length.
+type Transforms<T> = LazyLock<Cache<usize, Arc<dyn Fft<T>>>>;
+static SINGLE_TRANSFORMS: Transforms<f32> = LazyLock::new(|| Cache::new(4));
+static DOUBLE_TRANSFORMS: Transforms<f64> = LazyLock::new(|| Cache::new(4));
 
 impl Cpu {
     pub(super) fn run_routine(
@@ -55,9 +56,9 @@ impl Cpu {
                 }
             }
             Routine::Fft(lines) if dtype == DType::F32 => {
-                transform(&SINGLE_TRANSFORMS, lines, whole(0), output)
+                transform(&SINGLE_TRANSFORMS, lines, whole(0), output)?;
             }
-            Routine::Fft(lines) => transform(&DOUBLE_TRANSFORMS, lines, whole(0), output),
+            Routine::Fft(lines) => transform(&DOUBLE_TRANSFORMS, lines, whole(0), output)?,
             Routine::Scatter(op) => scatter(op, dtype, cast_slice(whole(0)), whole(1), output),
             Routine::Assemble(ref places) => {
                 // An input with no bytes is the base that the output already holds.
@@ -94,13 +95,13 @@ where
 }
 
 fn transform<T: FftNum + Pod>(
-    planner: &Mutex<FftPlanner<T>>,
+    plans: &Transforms<T>,
     lines: Lines,
     values: &[u8],
     results: &mut [u8],
-) {
+) -> Result<()> {
     let Lines { len, inner, .. } = lines;
-    let fft = crate::support::lock(planner).plan_fft_forward(len);
+    let fft = plans.get_or_make(&len, || Ok(FftPlanner::new().plan_fft_forward(len)))?;
     results.copy_from_slice(values);
     let planes = TASK.div_ceil(len * inner) * len * inner;
     cast_slice_mut::<u8, Complex<T>>(results).par_chunks_mut(planes).for_each(|planes| {
@@ -117,6 +118,7 @@ fn transform<T: FftNum + Pod>(
                 .for_each(|(n, x)| *x = across[n % inner * len + n / inner]);
         }
     });
+    Ok(())
 }
 
 fn scatter(op: ReduceOp, dtype: DType, positions: &[u32], values: &[u8], results: &mut [u8]) {
