@@ -21,9 +21,10 @@
 #' and is an error for `NA` or a value out of range. To check that on a device, it waits.
 #'
 #' @section Integers beyond 2^53:
-#' They are never rounded unless you ask, with `gpu_cast(x, "f64")`. `as_r()`, `as.double()` and
-#' whatever else would need a double raise an error. `gpu("9007199254740993", "i64")`,
-#' `as.character()`, `print()`, `format()`, `saveRDS()` and [gpu_save()] are exact.
+#' They are never rounded unless you name a float dtype to [gpu_cast()], [gpu()] or [gpu_fill()].
+#' `as_r()`, `as.double()` and whatever else would need a double raise an error.
+#' `gpu("9007199254740993", "i64")`, `as.character()`, `print()`, `format()`, `saveRDS()` and
+#' [gpu_save()] are exact. Sums and products, such as `rowSums()` and `%*%`, keep the dtype.
 #'
 #' @examples
 #' gpu(200L, "u8") + gpu(100L, "u8")

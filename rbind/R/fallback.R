@@ -28,8 +28,7 @@ forwarded_generics <- list(
     "determinant", "diff", "duplicated", "isSymmetric", "solve", "summary", "unique"
   ),
   graphics = "boxplot",
-  grDevices = "as.raster",
-  utils = c("head", "tail")
+  grDevices = "as.raster"
 )
 
 forwarder <- function(generic) {
@@ -45,6 +44,8 @@ forwarder <- function(generic) {
       registerS3method(name, "gpu_array", forwarder(get(name, envir = home)), envir = home)
     }
   }
+  registerS3method("head", "gpu_array", picker(utils::head), envir = asNamespace("utils"))
+  registerS3method("tail", "gpu_array", picker(utils::tail), envir = asNamespace("utils"))
 }
 
 #' @export

@@ -42,10 +42,14 @@ scatter <- function(op, x, index, value, axis) {
 check_value <- function(value, shape) {
   is_misshapen <- length(dim(value)) == length(shape) && any(dim(value) != shape)
   if (length(check_operand(value)) != 1L && (length(value) != prod(shape) || is_misshapen)) {
-    abort("`value` must be one number or ", as_extents(shape), ", not ", describe(value))
+    several <- if (prod(shape) != 1) paste(" or", as_extents(shape), "of them")
+    abort("`value` must be one number", several, ", not ", describe(value))
   }
   `dim<-`(value, if (length(value) != 1L) shape)
 }
+
+# For floats, this waits.
+has_fractions <- function(x) grepl("^b?f", dtype(x)) && isTRUE(as_r(any(x != trunc(x))))
 
 check_index <- function(index, x, axis) {
   if (is.logical(check_real(index))) abort("`index` must be positions; use which() for a mask")
@@ -55,7 +59,7 @@ check_index <- function(index, x, axis) {
   if (length(dim(index)) > 1L && !is_lined_up) {
     abort("`index` is ", describe(index), ", which does not fit ", describe(x), " off axis ", axis)
   }
-  if (!is_gpu(index) && !are_whole(index, 1, shape(x)[axis])) {
+  if (if (is_gpu(index)) has_fractions(index) else !are_whole(index, 1, shape(x)[axis])) {
     abort("`index` must be whole numbers from 1 to ", shape(x)[axis])
   }
   index

@@ -41,11 +41,24 @@ gpu_einsum <- function(subscripts, ...) {
     once <- Filter(function(letter) sum(symbols(text) == letter) == 1L, c(LETTERS, letters))
     text <- paste(c(text, "->", once, if ("." %in% symbols(text)) "..."), collapse = "")
   }
-  # The engine lists each array's axes backwards.
+  arrays <- check_arrays(list(...))
+  tryCatch(
+    operate("linear", "einsum", arrays, subscripts = reverse_terms(text)),
+    anygpu_error = function(error) {
+      message <- conditionMessage(error)
+      quoted <- gregexpr('"[^"]*"', message)
+      regmatches(message, quoted) <- lapply(regmatches(message, quoted), reverse_terms)
+      abort(message)
+    }
+  )
+}
+
+# The engine lists each array's axes backwards.
+reverse_terms <- function(text) {
   terms <- gregexpr("[A-Za-z.]+", text)
-  backwards <- function(term) paste(rev(symbols(term)), collapse = "")
-  regmatches(text, terms) <- list(vapply(regmatches(text, terms)[[1L]], backwards, ""))
-  operate("linear", "einsum", check_arrays(list(...)), subscripts = text)
+  backwards <- function(term) intToUtf8(rev(utf8ToInt(term)))
+  regmatches(text, terms) <- lapply(regmatches(text, terms), vapply, backwards, "")
+  text
 }
 
 #' Convolution

@@ -25,7 +25,39 @@ as.character.gpu_array <- function(x, ...) {
 
 #' @export
 format.gpu_array <- function(x, ...) {
-  if (fits_doubles(x)) fall_back(format, x, ...) else format(exact_text(x), ..., justify = "right")
+  if (fits_doubles(x)) fall_back(format, x, ...) else format_exactly(x, ...)
+}
+
+# The dots take the arguments of format() that mean nothing for a whole number shown in full.
+format_exactly <- function(x, trim = FALSE, ..., width = 0L, big.mark = "", big.interval = 3L) {
+  text <- exact_text(x)
+  marked <- prettyNum(text, big.mark, big.interval = big.interval, preserve.width = "none")
+  widths <- nchar(marked, "width")
+  text[] <- paste0(strrep(" ", pmax(max(width, if (!trim) widths) - widths, 0L)), marked)
+  text
+}
+
+#' @rawNamespace S3method(utils::str,gpu_array)
+str.gpu_array <- function(object, ...) {
+  if (fits_doubles(object)) {
+    return(NextMethod())
+  }
+  shown <- as.character(as.vector(object)[seq_len(min(length(object), 5L))])
+  extents <- paste0("[", toString(paste0("1:", shape(object))), "]")
+  cat(" 'gpu_array'", dtype(object), extents, shown, if (length(object) > 5L) "...")
+  cat("\n")
+}
+
+# For a generic that only picks elements: it picks among their positions, and the device gathers.
+picker <- function(generic) {
+  force(generic)
+  function(x, ...) {
+    if (fits_doubles(x)) {
+      return(fall_back(generic, x, ...))
+    }
+    positions <- generic(shaped_like(seq_along(x), x), ...)
+    shaped_like(as.vector(x)[as.vector(positions)], positions)
+  }
 }
 
 # What serialize() stores, in place of doubles. altrep.c calls both, and sees to the attributes.

@@ -61,13 +61,29 @@ gpu_seq_like <- function(x, from, to = NULL, by = NULL, length.out = NULL) {
   if (!is.null(to)) to <- check_number(to)
   if (!is.null(by)) by <- check_number(by)
   count <- sequence_length(from, to, by, length.out)
-  if (!is.null(to) && !is.null(length.out)) {
-    values <- operate("make", "linspace", x, shape = count, from = from, to = to)
+  if (is.null(by) && (is.null(to) || is.null(length.out))) by <- if (isTRUE(to < from)) -1 else 1
+  exact <- if (is_long_integer(x[[1L]])) long_sequence(x, from, to, by, count)
+  if (!is.null(exact)) {
+    return(exact)
+  }
+  values <- if (is.null(by)) {
+    operate("make", "linspace", x, shape = count, from = from, to = to)
   } else {
-    if (is.null(by)) by <- if (isTRUE(to < from)) -1 else 1
-    values <- steps_from(from, by, operate("make", "iota", x, shape = count), to)
+    steps_from(from, by, operate("make", "iota", x, shape = count), to)
   }
   gpu_cast(values, dtype(x[[1L]]))
+}
+
+# NULL where there are fractions to drop, which only doubles can work out.
+long_sequence <- function(x, from, to, by, count) {
+  values <- operate("make", "long_sequence", x,
+    shape = count, from = from, to = as.double(to), by = as.double(by)
+  )
+  last <- if (is.null(to)) from + by * (count - 1) else to
+  if (is.null(values) && max(abs(c(from, last))) > 2^53) {
+    abort("a sequence of ", dtype(x[[1L]]), " beyond 2^53 needs a whole start and a whole step")
+  }
+  values
 }
 
 check_number <- function(x, argument = deparse(substitute(x))) {

@@ -15,7 +15,8 @@ outer_on_device <- function(operands, f) {
     return(NULL)
   }
   # For "*", and only by that name, base R takes a matrix product, which is never an integer.
-  needs_doubles <- is.character(f) && !any(grepl("^(b?f|c)", vapply(operands, dtype, "")))
+  # But doubles would round a product of 64-bit integers.
+  needs_doubles <- is.character(f) && !any(grepl("^(b?f|c|.64)", vapply(operands, dtype, "")))
   result <- operate("elementwise", op, if (needs_doubles) lapply(operands, as.double) else operands)
   if (!is.null(result)) {
     dim(result) <- unlist(lapply(operands, shape), use.names = FALSE)

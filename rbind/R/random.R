@@ -76,25 +76,33 @@ gpu_permutation <- function(n, device = NULL) {
 
 draw_counts <- function(name, shape, parameters, dtype, device) {
   check_name(dtype, "dtype")
-  gpu_cast(draw_floats(name, shape, parameters, "f64", device), dtype)
+  counts <- gpu_cast(draw_floats(name, shape, parameters, "f64", device), dtype)
+  if (!fits_doubles(counts)) abort("counts are drawn in doubles, so one beyond 2^53 is not exact")
+  counts
 }
 
 draw_floats <- function(name, shape, parameters, dtype, device) {
   if (!all(grepl("^b?f", check_name(dtype, "dtype", optional = TRUE)))) {
     abort("`dtype` must be a float one, not ", dtype)
   }
-  for (parameter in names(parameters)) check_real(parameters[[parameter]], parameter)
+  for (parameter in names(parameters)) {
+    if (!fits_doubles(check_real(parameters[[parameter]], parameter))) {
+      abort("`", parameter, "` has a value beyond 2^53, which a float would round")
+    }
+  }
   # The plain ones follow the others.
   leading <- vapply(parameters, is_gpu, NA) | !holds_gpu(parameters)
-  parameters[leading] <- gpu(parameters[leading], dtype, device)
-  draw(name, shape, parameters)
+  # Halves are drawn in singles, and only then rounded.
+  working <- if (isTRUE(dtype %in% c("f16", "bf16"))) "f32" else dtype
+  parameters[leading] <- gpu(parameters[leading], working, device)
+  draw(name, shape, parameters, dtype)
 }
 
-draw <- function(name, shape, parameters) {
+draw <- function(name, shape, parameters, dtype = NULL) {
   shape <- check_shape(shape)
   state <- generator$state
   if (is.null(state)) state <- c(floor(stats::runif(2L) * 2^32), 0)
-  drawn <- operate("draw", name, parameters, shape = shape, state = state)
+  drawn <- operate("draw", name, parameters, shape = shape, state = state, dtype = dtype)
   if (!is.null(generator$state)) generator$state <- drawn[[2L]]
   drawn[[1L]]
 }

@@ -20,8 +20,24 @@ summarise_margin <- function(op, x, margin, na_rm) {
 
 #' @export
 Summary.gpu_array <- function(..., na.rm = FALSE) {
-  result <- if (...length() == 1L) summarise(.Generic, ..1, NULL, na.rm)
+  x <- if (...length() == 1L) ..1 else joined_if_long(list(...), na.rm)
+  result <- summarise(.Generic, x, NULL, na.rm)
   if (is.null(result)) fall_back_and_return(base_function(.Generic), ..., na.rm = na.rm) else result
+}
+
+# Base R would summarise several arguments in doubles, which round a total of 64-bit integers.
+joined_if_long <- function(parts, na_rm) {
+  parts <- Filter(Negate(is.null), parts)
+  are_values <- all(vapply(parts, is_operand, NA)) && !"finite" %in% names(parts)
+  if (!are_values || !any(vapply(parts, is_long_integer, NA))) {
+    return(NULL)
+  }
+  # Those have no NA, so one that stays is left to base R.
+  has_na <- vapply(parts, anyNA, NA)
+  if (isTRUE(na_rm) || !any(has_na)) {
+    parts[has_na] <- lapply(parts[has_na], function(x) x[!is.na(x)])
+    gpu_concatenate(lapply(parts, as.vector))
+  }
 }
 
 #' @export
@@ -41,7 +57,7 @@ row_or_column_summary <- function(name, op, keeps_rows) {
     axes <- seq_along(dim(x))
     result <- if (is_operand(x) && length(dims) == 1L && dims %in% axes[-length(axes)]) {
       margin <- axes[(axes <= dims) == keeps_rows]
-      summarise_margin(op, as_floating(x), margin, na.rm)
+      summarise_margin(op, if (is_long_integer(x)) x else as_floating(x), margin, na.rm)
     }
     if (is.null(result)) fall_back_and_return(base_function(name), x, na.rm, dims) else result
   }

@@ -32,9 +32,10 @@ and is an error for \code{NA} or a value out of range. To check that on a device
 
 \section{Integers beyond 2^53}{
 
-They are never rounded unless you ask, with \code{gpu_cast(x, "f64")}. \code{as_r()}, \code{as.double()} and
-whatever else would need a double raise an error. \code{gpu("9007199254740993", "i64")},
-\code{as.character()}, \code{print()}, \code{format()}, \code{saveRDS()} and \code{\link[=gpu_save]{gpu_save()}} are exact.
+They are never rounded unless you name a float dtype to \code{\link[=gpu_cast]{gpu_cast()}}, \code{\link[=gpu]{gpu()}} or \code{\link[=gpu_fill]{gpu_fill()}}.
+\code{as_r()}, \code{as.double()} and whatever else would need a double raise an error.
+\code{gpu("9007199254740993", "i64")}, \code{as.character()}, \code{print()}, \code{format()}, \code{saveRDS()} and
+\code{\link[=gpu_save]{gpu_save()}} are exact. Sums and products, such as \code{rowSums()} and \code{\%*\%}, keep the dtype.
 }
 
 \examples{

@@ -58,6 +58,39 @@ test_that("dtypes promote as documented", {
   expect_values(mean(gpu(c(6e4, 6e4, NA, 3e4), "f16"), na.rm = TRUE), 49984)
 })
 
+test_that("a comparison with NA is NA in a dtype that has none", {
+  i <- gpu(5, "i64")
+  expect_values(gpu(c(1L, NA)) < i, c(TRUE, NA))
+  skip_if_not(runs_all)
+  bytes <- gpu(c(1, 200), "u8")
+  expect_values(bytes == NA, c(NA, NA)) # nolint: equals_na_linter.
+  expect_values(bytes >= gpu(c(NA, TRUE)), c(NA, TRUE))
+  expect_values(gpu("9007199254740993", "u64") > c(2^53, NA, NaN), c(TRUE, NA, NA))
+  expect_values(outer(c(1L, NA), gpu(0:2, "i64"), "<"), outer(c(1L, NA), 0:2, "<"))
+  expect_values(findInterval(gpu(c(1L, NA)), gpu(c(0, 2), "i64")), c(1L, NA))
+  expect_anygpu_error(i + NA, "does not fit i64")
+})
+
+test_that("halves are worked on in singles, and rounded once", {
+  skip_if_not(runs_all)
+  for (dtype in c("f16", "bf16")) {
+    expect_rounded <- function(actual, expected) {
+      expect_identical(dtype(actual), dtype)
+      expect_values(actual, as_r(gpu(expected, dtype)))
+    }
+    for (top in c(600, 2e-4)) {
+      x <- gpu(c(0, top, NA), dtype)
+      expect_rounded(sd(x[1:2]), sd(as_r(x)[1:2]))
+      expect_rounded(gpu_sd(x, na.rm = TRUE), sd(as_r(x)[1:2]))
+    }
+    expect_rounded(dbinom(gpu(0, dtype), 70000, 1e-5), dbinom(0, 70000, 1e-5))
+    expect_rounded(log(gpu(8, dtype), 1e5), log(8, 1e5))
+    drawn <- function(...) gpu_with_state(gpu_rng_state(1), gpu_rgamma(2, 1e5, ...))$value
+    expect_rounded(drawn(1e5, dtype = dtype), as_r(drawn(1e5, dtype = "f32")))
+    expect_rounded(drawn(scale = gpu(2^-10, dtype)), as_r(drawn(1024, dtype = "f32")))
+  }
+})
+
 test_that("a dtype that base R hands on is trusted only if the values fit", {
   x <- gpu(1:2, "u8")
   x[[1]] <- 300L
@@ -89,7 +122,7 @@ test_that("an integer beyond 2^53 is never rounded silently", {
   rounders <- c(
     as_r, as.double, as.complex, mean, sqrt, unique, summary, as.list, base::which.max, stats::sd,
     function(x) x[[1]], function(x) x * 0.5, function(x) x / 1, function(x) x[c(1, NA)],
-    function(x) c(x, 0.5), function(x) x %*% x, function(x) unclass(x) + 0,
+    function(x) c(x, 0.5), function(x) x %*% c(0.5, 1, 1), function(x) unclass(x) + 0,
     function(x) serialize(x, NULL, version = 2), function(x) `[<-`(x, 3, 0)
   )
   for (f in rounders) expect_anygpu_error(f(x), "beyond 2^53")

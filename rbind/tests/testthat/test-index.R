@@ -77,7 +77,11 @@ test_that("gather and scatter read and write along an axis", {
   for (i in list(c(1, 4), c(0, 1), c(NA, 1))) {
     expect_anygpu_error(as_r(gpu_gather(x, gpu(i))), "out of range")
   }
-  expect_anygpu_error(gpu_scatter(x, 1:2, 1:3), "`value` must be one number or 2 x 4")
+  expect_anygpu_error(gpu_scatter(x, 1:2, 1:3), "`value` must be one number or 2 x 4 of them")
+  if (runs_all) {
+    expect_anygpu_error(gpu_gather(1:3, gpu(2.7)), "`index` must be whole numbers")
+    expect_values(gpu_gather(4:6, gpu(2)), 5L)
+  }
   expect_anygpu_error(gpu_gather(x, matrix(1, 2, 3)), "does not fit a 3 x 4 matrix off axis 1")
 })
 

@@ -37,6 +37,8 @@ test_that("gpu_einsum names axes in the order of dim", {
   expect_values(gpu_einsum("ji...", cube), aperm(cube, c(2, 1, 3)))
   expect_anygpu_error(gpu_einsum("ij,jk", x, x), "einsum")
   expect_anygpu_error(gpu_einsum("ij", x, x), "einsum")
+  expect_anygpu_error(gpu_einsum("ij,jk->ik", x), '"ij,jk->ik" does not have one term')
+  if (runs_all) expect_values(gpu_einsum("i,->i", 1:2, 3), c(3, 6))
 })
 
 test_that("gpu_convolve slides a window in one to three dimensions", {

@@ -92,13 +92,11 @@ fn with_axes_explained(error: Error) -> Error {
 /// `NULL` if there is no rule for such operands.
 fn apply_operator(op: &str, x: &Operand, y: &Operand) -> Result<Robj> {
     let op_name = if op == "^" && y.is_plain_two() { "square" } else { op };
-    let Some(kind) = elementwise::working_kind(op_name, &Promotion::of(&[x, y])) else {
-        return Ok(().into());
-    };
     let site = meeting_site(op, &[x, y])?;
     let shaper = if y.has_dim && !x.has_dim || y.len > x.len { y } else { x };
-    let [a, b] = [x, y].map(|operand| operand.on(site.device, kind)?.recycled(&shaper.shape));
-    wrap(elementwise::binary(op_name, &a?, &b?)?, site, shaper.has_dim)
+    let result =
+        elementwise::operator(op_name, [x, y], site.device, |_, x| x.recycled(&shaper.shape))?;
+    result.map_or(Ok(().into()), |result| wrap(result, site, shaper.has_dim))
 }
 
 #[extendr]

@@ -45,6 +45,30 @@ impl Values<'_> {
         doubles.iter().copied().find(|&x| test(x))
     }
 
+    pub fn has_missing(&self) -> bool {
+        self.find(f64::is_nan).is_some()
+    }
+
+    /// Whether an integer kind holds all those that are not missing.
+    pub fn are_whole_in(&self, kind: Kind) -> bool {
+        let (least, beyond) = kind.bounds();
+        let is_held = |x: f64| x.fract() == 0.0 && (least..beyond).contains(&x);
+        self.find(|x| !x.is_nan() && !is_held(x)).is_none()
+    }
+
+    /// With zero for each real number that is missing.
+    pub fn zero_filled(self) -> Result<Self> {
+        Ok(match self {
+            Self::Integers(values) => Self::Integers(
+                collect(values.iter().map(|&x| if x == NA_INTEGER { 0 } else { x }))?.into(),
+            ),
+            Self::Doubles(values) => Self::Doubles(
+                collect(values.iter().map(|&x| if x.is_nan() { 0.0 } else { x }))?.into(),
+            ),
+            complexes => complexes,
+        })
+    }
+
     /// Whether they would come back unchanged from a kind that has their type in R, or a wider one.
     pub fn fit(&self, kind: Kind) -> bool {
         let rounded: fn(f64) -> f64 = match kind.0.part() {
@@ -52,9 +76,8 @@ impl Values<'_> {
             DType::F16 => |x| if x.is_nan() { f64::NAN } else { f16::from_f64(x).into() },
             DType::BF16 => |x| if x.is_nan() { f64::NAN } else { bf16::from_f64(x).into() },
             _ if kind.is_machine_integer() => {
-                let (least, beyond) = kind.bounds();
-                let is_exact = |x: f64| x.fract() == 0.0 && x.abs() <= MAX_EXACT as f64;
-                return self.find(|x| !(is_exact(x) && (least..beyond).contains(&x))).is_none();
+                let is_lost = |x: f64| x.is_nan() || x.abs() > MAX_EXACT as f64;
+                return self.are_whole_in(kind) && self.find(is_lost).is_none();
             }
             _ => return true,
         };

@@ -106,6 +106,16 @@ impl Kind {
         if self.is_floating() { self } else { Self::DOUBLE }
     }
 
+    /// The kind in which to do several steps of floating-point work. Halves lack the range.
+    pub fn widened(self) -> Self {
+        self.floating().promote(Self(DType::F32))
+    }
+
+    /// The kind of a product. R's is a double, which would round a 64-bit integer.
+    pub fn product(self) -> Self {
+        if self.is_long_integer() { self } else { self.floating() }
+    }
+
     /// The kind of a sum. Narrow integers would soon wrap.
     pub fn total(self) -> Self {
         if self.is_long_integer() { self } else { self.promote(Self::INTEGER) }

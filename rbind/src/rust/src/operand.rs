@@ -58,6 +58,23 @@ impl<'a> Operand<'a> {
         vector.with(vector.array.reshape(&self.shape)?.to_device(device)?).to(kind)
     }
 
+    /// For an op whose result can be NA though `kind` cannot. Any NA that it could not hold
+    /// becomes some number, and the bools say where.
+    pub fn with_gaps(&self, device: Device, kind: Kind) -> Result<(Vector, Option<Vector>)> {
+        let has_gaps = kind.is_machine_integer()
+            && !self.kind.is_machine_integer()
+            && (self.resident.is_some() || self.object.values()?.has_missing());
+        if !has_gaps {
+            return Ok((self.on(device, kind)?, None));
+        }
+        let values = match self.resident {
+            Some(_) => Vector::of(self.on(device, self.kind)?.array.cast(kind.0)?)?,
+            None => self.object.values()?.zero_filled()?.upload(kind, &self.shape, device)?,
+        };
+        let flags = self.on(device, Kind::LOGICAL)?;
+        Ok((values, Some(flags.with(flags.is_missing()?))))
+    }
+
     /// Where it is, or else where such values go.
     pub fn home(&self) -> Result<Site> {
         self.home_as(self.kind)
@@ -90,6 +107,8 @@ pub struct Promotion {
     float: Kind,
     /// Plain whole numbers join a 64-bit integer, which a double could not hold.
     long: Option<Kind>,
+    /// Whether they join even with an NA among them.
+    allows_gaps: bool,
     common: Kind,
 }
 
@@ -101,8 +120,18 @@ fn precision(operands: &[&Operand]) -> Kind {
 
 impl Promotion {
     pub fn of(operands: &[&Operand]) -> Self {
+        Self::new(operands, false)
+    }
+
+    /// For operands that are then taken by [`Operand::with_gaps`].
+    pub fn with_gaps(operands: &[&Operand]) -> Self {
+        Self::new(operands, true)
+    }
+
+    fn new(operands: &[&Operand], allows_gaps: bool) -> Self {
         let long = operands.iter().map(|x| x.kind).find(|kind| kind.is_long_integer());
-        let mut promotion = Self { float: precision(operands), long, common: Kind::LOGICAL };
+        let mut promotion =
+            Self { float: precision(operands), long, allows_gaps, common: Kind::LOGICAL };
         let kinds = operands.iter().map(|operand| promotion.kind(operand));
         promotion.common = kinds.fold(Kind::LOGICAL, Kind::promote);
         promotion
@@ -113,7 +142,10 @@ impl Promotion {
             let is_plain = operand.resident.is_none() && !operand.object.has_class;
             is_plain
                 && !operand.kind.is_complex()
-                && operand.object.values().is_ok_and(|x| x.fit(*long))
+                && operand
+                    .object
+                    .values()
+                    .is_ok_and(|x| x.are_whole_in(*long) && (self.allows_gaps || !x.has_missing()))
         };
         self.long.filter(joins).unwrap_or_else(|| self.at_precision(operand.kind))
     }
@@ -134,6 +166,11 @@ impl Promotion {
     /// The same, for work in floating point.
     pub fn floating(&self) -> Kind {
         self.common.promote(self.float)
+    }
+
+    /// The same, for one of base R's products.
+    pub fn product(&self) -> Kind {
+        if self.long.is_some() { self.common.product() } else { self.floating() }
     }
 }
 

@@ -5,10 +5,10 @@ use crate::kind::Kind;
 use crate::operand::{Operand, Promotion};
 use crate::request::{Answer, Request, unknown};
 use crate::vector::Vector;
-use anygpu::{Array, Result};
+use anygpu::{Array, Device, Result};
 
 /// The kind to which an operator converts both operands. `None` if it has no rule for them.
-pub fn working_kind(op: &str, promotion: &Promotion) -> Option<Kind> {
+fn working_kind(op: &str, promotion: &Promotion) -> Option<Kind> {
     match op {
         "&" | "|" => Some(Kind::LOGICAL),
         "^" | "%%" | "%/%" | "<" | "<=" | ">" | ">=" if promotion.common().is_complex() => None,
@@ -17,8 +17,33 @@ pub fn working_kind(op: &str, promotion: &Promotion) -> Option<Kind> {
     }
 }
 
+/// `lay` shapes the operand at a position to meet the other. `None` if there is no rule for them.
+pub fn operator(
+    op: &str,
+    operands: [&Operand; 2],
+    device: Device,
+    lay: impl Fn(usize, &Vector) -> Result<Vector>,
+) -> Result<Option<Vector>> {
+    // A comparison can be NA, whatever the kind in which it is made.
+    let compares = ["==", "!=", "<", "<=", ">", ">="].contains(&op);
+    let promotion = if compares { Promotion::with_gaps } else { Promotion::of }(&operands);
+    let Some(kind) = working_kind(op, &promotion) else { return Ok(None) };
+    let take = |x: &Operand| match compares {
+        true => x.with_gaps(device, kind),
+        false => Ok((x.on(device, kind)?, None)),
+    };
+    let ((x, x_gaps), (y, y_gaps)) = (take(operands[0])?, take(operands[1])?);
+    let mut result = binary(op, &lay(0, &x)?, &lay(1, &y)?)?;
+    for (position, gaps) in [x_gaps, y_gaps].iter().enumerate() {
+        if let Some(gaps) = gaps {
+            result = result.na_where(&lay(position, gaps)?.array)?;
+        }
+    }
+    Ok(Some(result))
+}
+
 /// Both operands have the working kind.
-pub fn binary(op: &str, x: &Vector, y: &Vector) -> Result<Vector> {
+fn binary(op: &str, x: &Vector, y: &Vector) -> Result<Vector> {
     let (a, b) = (&x.array, &y.array);
     let either_missing = || x.is_missing()? | y.is_missing()?;
     let comparison = |holds: Result<Array>| Vector::of(holds?)?.na_where(&either_missing()?);
@@ -121,19 +146,18 @@ pub fn of_several(request: &Request) -> Result<Answer> {
     match request.op {
         "ifelse" => ifelse(request),
         "pmin" | "pmax" => parallel_extreme(request).map(Answer::One),
-        operator => outer(operator, request),
+        _ => outer(request),
     }
 }
 
 /// The result has one of R's axes for each operand.
-fn outer(operator: &str, request: &Request) -> Result<Answer> {
-    let Some(kind) = working_kind(operator, &request.promotion(2)) else {
-        return Ok(Answer::LeftToBase);
+fn outer(request: &Request) -> Result<Answer> {
+    let lay = |position, x: &Vector| {
+        let row = x.array.flatten()?;
+        Ok(x.with(if position == 0 { row } else { row.insert_axis(1)? }))
     };
-    let operands = request.operands_as(2, kind)?;
-    let (x, y) = (&operands[0], &operands[1]);
-    let (row, column) = (x.array.flatten()?, y.array.flatten()?.insert_axis(1)?);
-    Ok(binary(operator, &x.with(row), &y.with(column))?.into())
+    let operands = [&request.operands[0], &request.operands[1]];
+    operator(request.op, operands, request.site.device, lay).map(Answer::from)
 }
 
 fn parallel_extreme(request: &Request) -> Result<Vector> {

@@ -14,7 +14,15 @@ pub fn apply(request: &Request) -> Result<Answer> {
         "matmul" => totalled(&factors()?, |x| x[1].matmul(&x[0])),
         "einsum" => {
             let subscripts = request.text("subscripts")?;
-            totalled(&factors()?, |x| anygpu::einsum(&subscripts, &x.iter().collect::<Vec<_>>()))
+            let mut factors = factors()?;
+            // R has no scalars, so a vector of length 1 stands for one.
+            let inputs = subscripts.split("->").next().unwrap_or_default();
+            for (factor, term) in factors.iter_mut().zip(inputs.split(',')) {
+                if term.is_empty() && factor.array.len() == 1 {
+                    factor.array = factor.array.reshape(&[])?;
+                }
+            }
+            totalled(&factors, |x| anygpu::einsum(&subscripts, &x.iter().collect::<Vec<_>>()))
         }
         "convolve" => {
             let padding: Vec<_> = request.extents("padding")?.iter().map(|&n| [n, n]).collect();
@@ -31,7 +39,7 @@ pub fn apply(request: &Request) -> Result<Answer> {
 
 /// The result has `rows` rows, which settles how a vector is to lie.
 fn base_product(request: &Request) -> Result<Vector> {
-    let factors = request.operands_as(2, request.promotion(2).floating())?;
+    let factors = request.operands_as(2, request.promotion(2).product())?;
     let (x, y, rows) = (&factors[0].array, &factors[1].array, request.count("rows")?);
     let depth = x.len() / rows;
     let laid = |factor: &Array, transposed: bool, shape: [usize; 2]| {

@@ -24,7 +24,8 @@ pub fn of_one(name: &str) -> Option<fn(&Array) -> Result<Array>> {
 }
 
 pub fn of_two(request: &Request) -> Result<Answer> {
-    let operands = request.recycled(request.promotion(2).floating())?;
+    let kind = request.promotion(2).floating();
+    let operands = request.recycled(kind.widened())?;
     let (a, b) = (&operands[0].array, &operands[1].array);
     let result = match request.op {
         "log" => a.log_base(b),
@@ -35,5 +36,5 @@ pub fn of_two(request: &Request) -> Result<Answer> {
         "lchoose" => a.lchoose(b),
         op => Err(unknown(op)),
     };
-    Ok(Vector::of(result?)?.into())
+    Ok(Vector::of(result?.cast(kind.0)?)?.into())
 }

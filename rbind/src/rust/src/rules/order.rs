@@ -1,6 +1,7 @@
 //! Sorting and searching. Missing values go last, in either direction.
 
 use super::integers::{with_na_greatest, with_na_least};
+use crate::operand::Promotion;
 use crate::request::{Answer, Request, unknown};
 use crate::vector::Vector;
 use anygpu::{Array, Order, Result, Side, Ties};
@@ -46,16 +47,21 @@ pub fn apply(request: &Request) -> Result<Answer> {
 
 /// The second operand is sorted, and has no NA. Nor is an integer NA within it, being the least.
 fn among_edges(request: &Request) -> Result<Vector> {
-    let operands = request.operands_as(2, request.promotion(2).common())?;
-    let (x, edges) = (&operands[0], operands[1].array.flatten()?);
+    let (x, edges) = (&request.operands[0], &request.operands[1]);
+    let edges_as = |kind| request.operand_as(1, kind)?.array.flatten();
     let left_open = request.flag("left_open")?;
     match request.op {
         "findInterval" => {
+            let kind = Promotion::with_gaps(&[x, edges]).common();
+            let (x, gaps) = x.with_gaps(request.site.device, kind)?;
+            let missing = gaps.map_or_else(|| x.is_missing(), |gaps| Ok(gaps.array))?;
             let side = if left_open { Side::Left } else { Side::Right };
-            Vector::of(edges.search_sorted(&x.array, 0, side)?)?.na_where(&x.is_missing()?)
+            Vector::of(edges_as(kind)?.search_sorted(&x.array, 0, side)?)?.na_where(&missing)
         }
         "histogram" => {
-            Vector::of(x.array.histogram(&edges, if left_open { Side::Right } else { Side::Left })?)
+            let kind = request.promotion(2).common();
+            let side = if left_open { Side::Right } else { Side::Left };
+            Vector::of(request.operand_as(0, kind)?.array.histogram(&edges_as(kind)?, side)?)
         }
         op => Err(unknown(op)),
     }

@@ -26,7 +26,8 @@ fn distribution<'a>(name: &str, parameters: &'a [Vector]) -> Result<Distribution
 
 /// For an op such as `pnorm`. The operands are the points and then the parameters.
 pub fn evaluate(request: &Request) -> Result<Answer> {
-    let operands = request.recycled(request.promotion(request.operands.len()).floating())?;
+    let kind = request.promotion(request.operands.len()).floating();
+    let operands = request.recycled(kind.widened())?;
     let (letter, name) = request.op.split_at(1);
     let (x, distribution) = (&operands[0].array, distribution(name, &operands[1..])?);
     let tail = if request.flag("lower")? { Tail::Lower } else { Tail::Upper };
@@ -38,7 +39,7 @@ pub fn evaluate(request: &Request) -> Result<Answer> {
         (_, false) => distribution.quantile(x, tail),
         (_, true) => distribution.quantile_of_log(x, tail),
     };
-    Ok(Vector::of(result?)?.into())
+    Ok(Vector::of(result?.cast(kind.0)?)?.into())
 }
 
 /// The draw and the next state, for an op such as `norm`. The operands are the parameters.
@@ -61,8 +62,10 @@ pub fn draw(request: &Request) -> Result<Answer> {
             limit.with(random.integers(1, &limit.array, &shape, limit.array.dtype())?)
         }
         name => {
-            let kind = request.promotion(count).floating();
-            Vector::of(random.sample(&distribution(name, &parameters(kind)?)?, &shape, kind.0)?)?
+            let promoted = request.promotion(count).floating();
+            let kind = request.option("dtype")?.as_str().map_or(Ok(promoted), Kind::named)?;
+            let parameters = parameters(kind.widened())?;
+            Vector::of(random.sample(&distribution(name, &parameters)?, &shape, kind.0)?)?
         }
     };
     Ok(Answer::Pair(value, Vector::of(random.state()?)?))

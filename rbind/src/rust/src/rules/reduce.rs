@@ -30,10 +30,15 @@ fn reduce(request: &Request, x: &Vector, axes: &[usize]) -> Result<Option<Vector
     let floats = || x.to(x.kind.floating());
     match op {
         "sum" => sum(x, axes, na_rm).map(Some),
-        "prod" => Vector::of(without_missing(&floats()?, na_rm, 1.0)?.prod(axes)?).map(Some),
+        "prod" => {
+            Vector::of(without_missing(&x.to(x.kind.product())?, na_rm, 1.0)?.prod(axes)?).map(Some)
+        }
         "mean" => mean(&floats()?, axes, na_rm).map(Some),
-        "var" => statistics::variance(&floats()?, axes, na_rm).map(Some),
-        "sd" => Vector::of(statistics::variance(&floats()?, axes, na_rm)?.array.sqrt()?).map(Some),
+        "var" | "sd" => {
+            let variance = statistics::variance(&x.to(x.kind.widened())?, axes, na_rm)?.array;
+            let spread = if op == "sd" { variance.sqrt()? } else { variance };
+            Vector::of(spread.cast(x.kind.floating().0)?).map(Some)
+        }
         "log_sum_exp" => statistics::log_sum_exp(&floats()?, axes, na_rm).map(Some),
         "median" => statistics::median(x, axes, na_rm).map(Some),
         "quantile" => {
@@ -91,7 +96,7 @@ pub fn count_present(x: &Vector, axes: &[usize]) -> Result<Array> {
 pub fn mean(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     let mean = if na_rm {
         // The sum of halves might not be one.
-        let terms = without_missing(x, true, 0.0)?.cast(x.kind.0.promote(DType::F32))?;
+        let terms = without_missing(x, true, 0.0)?.cast(x.kind.widened().0)?;
         terms.sum(axes)?.div(count_present(x, axes)?)?.cast(x.kind.0)?
     } else {
         x.array.mean(axes)?

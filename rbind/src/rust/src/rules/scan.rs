@@ -12,7 +12,7 @@ pub fn apply(request: &Request) -> Result<Answer> {
         0,
         match request.op {
             "cumsum" => kind.total(),
-            "cumprod" => kind.floating(),
+            "cumprod" => kind.product(),
             _ => kind.number(),
         },
     )?;

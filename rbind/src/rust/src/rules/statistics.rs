@@ -24,8 +24,7 @@ pub fn variance(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     let centre = mean(x, axes, true)?.array.reshape(&[kept, &vec![1; axes.len()]].concat())?;
     let spread = x.is_missing()?.select(centre, &x.array)?.variance(axes, 0)?;
     let freedom = count_present(x, axes)?.sub(1)?;
-    let wide = x.kind.0.promote(DType::F32);
-    let variance = spread.cast(wide)?.mul(count)?.div(&freedom)?.cast(x.kind.0)?;
+    let variance = spread.mul(count)?.div(&freedom)?.cast(x.kind.0)?;
     x.with(variance).na_where(&freedom.lt(1)?)
 }
 
