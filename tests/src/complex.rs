@@ -142,6 +142,10 @@ fn functions(device: Device) -> Outcome {
             |z: Z| if z.re == 1.0 { Z::new((z.im * z.im).ln_1p() / 2.0, z.arg()) } else { z.ln() };
         assert_close("log", z.log(), each(logarithm), 8.0);
         assert_close("pow", z.pow(Z::new(0.5, -1.0)), each(|z| z.powc(Z::new(0.5, -1.0))), 16.0);
+        let past_the_range = if dtype == DType::C64 { 89.0 } else { 710.0 };
+        let part = (past_the_range - 10.0f64).exp() * 1.5f64.cos() * 10f64.exp();
+        let large = upload(&[Z::new(past_the_range, 1.5); 2], &[2], dtype, device)?;
+        assert_close("a part of a huge exp", large.exp()?.real().complex(0), [part.into(); 2], 8.0);
         let zero = upload(&[Z::ZERO; 2], &[2], dtype, device)?;
         assert_close(
             "powers of 0",

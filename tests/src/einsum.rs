@@ -134,7 +134,7 @@ fn bad_convolutions(device: Device) -> Outcome {
         (x.convolve(&x.slice(1, ..1)?, &plain()), "do not have the channels"),
         (x.convolve(&x, &plain().dilation(&[2])), "leave no place for the window"),
         (x.convolve(&x, &plain().stride(&[0])), "must be at least 1"),
-        (x.convolve(&x, &plain().stride(&[1, 1])), "values of stride, not 2"),
+        (x.convolve(&x, &plain().stride(&[1, 1])), "the stride needs one value"),
     ];
     for (result, text) in failures {
         assert_fails(result, ErrorKind::Shape, text);

@@ -131,6 +131,12 @@ fn ranks(device: Device) -> Outcome {
 }
 
 fn searches(device: Device) -> Outcome {
+    let [signed, unsigned] = [DType::I64, DType::U64].map(|dtype| Array::iota(&[2], dtype, device));
+    assert_fails(
+        signed?.search_sorted(&unsigned?, 0, Side::Left),
+        ErrorKind::DType,
+        "no dtype holds both",
+    );
     let rng = &mut Rng::with_seed(4);
     for (dtype, len) in
         [(DType::F32, 0), (DType::F32, 1), (DType::I32, 2), (DType::F64, 37), (DType::F32, 4096)]

@@ -62,6 +62,8 @@ fn variances(device: Device) -> Outcome {
             &Host::vector(&[f64::NAN, 0.0], dtype),
         );
     }
+    let large = Array::from_slice(&[1_000_000_001, 1_000_000_002, 1_000_000_003], &[3], device)?;
+    assert_eq!(large.variance(0, 1)?.to_scalar::<f32>()?, 1.0);
     let near_ten_million = Array::from_slice(&[1e7 + 0.1, 1e7 + 0.2, 1e7 + 0.3], &[3], device)?;
     assert!((near_ten_million.variance(0, 1)?.to_scalar::<f64>()? - 0.01).abs() < 1e-9);
     Ok(())

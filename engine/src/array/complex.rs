@@ -77,7 +77,7 @@ impl Array {
         let [real, imaginary] =
             [self.real(), self.imag()].map(|part| part.insert_axis(self.rank()));
         let (real, imaginary) = (real?, imaginary?);
-        if Arc::ptr_eq(&real.node, &imaginary.node) && self.len() > 0 {
+        if Arc::ptr_eq(&real.node, &imaginary.node) && !self.is_empty() {
             let pairs = real.layout.with_last(2, 1);
             if pairs.slice(self.rank(), 1, 1, 1).row_major_access()
                 == imaginary.layout.row_major_access()
@@ -142,8 +142,12 @@ fn square_root(z: &Array) -> Result<Array> {
 }
 
 fn exponential(z: &Array) -> Result<Array> {
-    let (size, b) = (z.real().exp()?, z.imag());
-    Ok(size.mul(b.cos()?)?.with_imaginary(b.eq(0)?.select(&b, size.mul(b.sin()?)?)?))
+    // A modulus that overflows may have a part that does not, so a large one is applied in halves.
+    let (a, b) = (z.real(), z.imag());
+    let is_large = a.gt(64)?;
+    let size = is_large.select(a.mul(0.5)?, &a)?.exp()?;
+    let scaled = |part: Array| part.mul(&size)?.mul(is_large.select(&size, 1)?);
+    Ok(scaled(b.cos()?)?.with_imaginary(b.eq(0)?.select(&b, scaled(b.sin()?)?)?))
 }
 
 fn logarithm(z: &Array) -> Result<Array> {

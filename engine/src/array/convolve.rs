@@ -51,7 +51,7 @@ fn for_each_axis<T: Copy>(what: &str, values: &[T], count: usize) -> Result<Vec<
     if values.len() != 1 && values.len() != count {
         bail!(
             Shape,
-            "convolve: {count} spatial axes need 1 or {count} values of {what}, not {}",
+            "convolve: the {what} needs one value, or one for each of {count} spatial axes, not {}",
             values.len()
         );
     }

@@ -48,6 +48,15 @@ impl Array {
         if self.is_empty() {
             return Self::full(&shape, 0, DType::I32, device);
         }
+        // Those two would meet in f64, which is not exact.
+        if self.dtype().is_integer() && values.dtype().is_integer() && !dtype.is_integer() {
+            bail!(
+                DType,
+                "search_sorted: no dtype holds both {} and {}; cast one",
+                self.dtype(),
+                values.dtype()
+            );
+        }
         let (last, sought) = (self.rank() - 1, values.cast(dtype)?.sort_keys(Order::Ascending)?);
         let keys = self.cast(dtype)?.sort_keys(Order::Ascending)?.move_axis(axis, last)?.dense()?;
         Self::check_one_page("search_sorted", keys.dtype(), keys.len(), device)?;

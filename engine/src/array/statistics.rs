@@ -17,6 +17,12 @@ impl Array {
                 .add(self.imag().variance(&*axes, correction)?);
         }
         let count = self.extent_of(&axes);
+        if self.dtype().is_integer() && count > 0 {
+            // Distances from the least are exact, where large integers as floats would all be alike.
+            let least = self.min(&*axes)?.reshape(&self.collapsed_shape(&axes))?;
+            let distances = self.sub(least)?.bitcast(self.dtype().bits())?;
+            return distances.cast(DType::F32)?.variance(&*axes, correction);
+        }
         let divisor = if count > correction { (count - correction) as f64 } else { f64::NAN };
         Self::promoted_op("variance", &[self.into()], Class::Float, |x| {
             let centred = x[0].sub(x[0].mean(&*axes)?.reshape(&self.collapsed_shape(&axes))?)?;

@@ -171,29 +171,27 @@ async fn open_gpu(number: usize, profile: Profile) -> Result<Device> {
     let find = |gpus: &[((usize, Profile), Device)]| {
         gpus.iter().find(|(key, _)| *key == (number, profile)).map(|(_, device)| *device)
     };
+    let adapter = &gpu::adapters().await[number];
+    let _alone = gpu::first_in_line().await;
     if let Some(device) = find(&lock(&GPUS)) {
         return Ok(device);
     }
-    let adapter = &gpu::adapters().await[number];
     let budget = if adapter.shares_host_memory() { *HOST_MEMORY } else { usize::MAX };
     let gpu = Gpu::open(adapter, profile, budget).await?;
 
-    // Another thread may have opened it in the meantime.
     let mut gpus = lock(&GPUS);
-    Ok(find(&gpus).unwrap_or_else(|| {
-        let suffix = if profile == Profile::Baseline { ", baseline profile" } else { "" };
-        let device = Device(Box::leak(Box::new(Opened {
-            name: format!("gpu:{number}"),
-            description: format!("{}, {}{suffix}", adapter.description(), adapter.api()),
-            place: Place {
-                device_id: gpus.len() + 1,
-                max_bindings: gpu.max_bindings(),
-                page_bytes: gpu.page_bytes(),
-                max_len: gpu::MAX_INDEX,
-            },
-            backend: Backend::Gpu(Box::new(gpu)),
-        })));
-        gpus.push(((number, profile), device));
-        device
-    }))
+    let suffix = if profile == Profile::Baseline { ", baseline profile" } else { "" };
+    let device = Device(Box::leak(Box::new(Opened {
+        name: format!("gpu:{number}"),
+        description: format!("{}, {}{suffix}", adapter.description(), adapter.api()),
+        place: Place {
+            device_id: gpus.len() + 1,
+            max_bindings: gpu.max_bindings(),
+            page_bytes: gpu.page_bytes(),
+            max_len: gpu::MAX_INDEX,
+        },
+        backend: Backend::Gpu(Box::new(gpu)),
+    })));
+    gpus.push(((number, profile), device));
+    Ok(device)
 }

@@ -1,6 +1,8 @@
 //! Finding adapters, and deciding what to ask of them.
 
-use std::sync::{LazyLock, OnceLock};
+use crate::support::lock;
+use futures_channel::oneshot;
+use std::sync::{LazyLock, Mutex, OnceLock};
 use wgpu::{Backend, DeviceType, Features, Limits};
 
 /// Binding more buffers than this saves little and slows every launch.
@@ -33,9 +35,23 @@ pub struct Adapter {
     info: wgpu::AdapterInfo,
 }
 
+/// Held while adapters are listed or one is opened, so that no thread makes a spare device and drops
+/// it while another is making its own. Not every driver survives that.
+pub async fn first_in_line() -> impl Drop {
+    static LINE: Mutex<Option<oneshot::Receiver<()>>> = Mutex::new(None);
+    let (turn, next) = oneshot::channel();
+    let ahead = lock(&LINE).replace(next);
+    if let Some(ahead) = ahead {
+        // Its sender is never used, only dropped.
+        let _ = ahead.await;
+    }
+    turn
+}
+
 /// The adapters that can run compute shaders, best first. The list is made once.
 pub async fn adapters() -> &'static [Adapter] {
     static ADAPTERS: OnceLock<Vec<Adapter>> = OnceLock::new();
+    let _alone = first_in_line().await;
     if let Some(adapters) = ADAPTERS.get() {
         return adapters;
     }

@@ -9,7 +9,7 @@ mod queue;
 mod transfer;
 mod translate;
 
-pub use adapter::{Adapter, Profile, adapters};
+pub use adapter::{Adapter, Profile, adapters, first_in_line};
 pub use batch::Batch;
 pub use emit::MAX_INDEX;
 pub use pipeline::Compiled;

@@ -8,7 +8,8 @@ fn main(
     @builtin(num_workgroups) grid: vec3<u32>,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    opaque_zero = grid.z - 1u;
+    // The factor spreads what is unknown to every bit: a compiler knows that a grid is small.
+    opaque_zero = (grid.z - 1u) * 0x9e3779b1u;
     let group = params.first_group + id.y * grid.x + id.x;
     if group < params.end_group {
         run_group(group, thread);

@@ -5,16 +5,20 @@
 fn bits_T(x: T) -> Bits_T { return bitcast<Bits_T>(x); }
 fn magnitude_T(x: T) -> Bits_T { return bits_T(x) & ~SIGN_T; }
 
+// In the word that has the exponent. A compiler that could see through to that would take the sum of
+// two floats to be finite, as NVIDIA's does.
+fn zero_T() -> Bits_T { return Bits_T(opaque_zero) << select(0u, 32u, FRACTION_BITS_T > 23u); }
+
 // The compiler cannot see that this returns x, so it has to round x and can merge it with no
 // later op. A value then has the same bits in every kernel that computes it.
-fn rounded_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ Bits_T(opaque_zero)); }
+fn rounded_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ zero_T()); }
 
 // Also returns x, and so keeps x - x and x / x from being folded, which is wrong for NaN and Inf.
-fn disguised_T(x: T) -> T { return bitcast<T>(bits_T(x) | Bits_T(opaque_zero)); }
+fn disguised_T(x: T) -> T { return bitcast<T>(bits_T(x) | zero_T()); }
 
 // A constant that is not finite is a compile error.
-fn infinity_T() -> T { return bitcast<T>(INFINITY_T | Bits_T(opaque_zero)); }
-fn nan_T() -> T { return bitcast<T>(INFINITY_T | QUIET_T | Bits_T(opaque_zero)); }
+fn infinity_T() -> T { return bitcast<T>(INFINITY_T | zero_T()); }
+fn nan_T() -> T { return bitcast<T>(INFINITY_T | QUIET_T | zero_T()); }
 
 fn is_nan_T(x: T) -> bool { return magnitude_T(x) > INFINITY_T; }
 fn is_finite_T(x: T) -> bool { return magnitude_T(x) < INFINITY_T; }
@@ -22,8 +26,8 @@ fn is_zero_T(x: T) -> bool { return magnitude_T(x) == Bits_T(0); }
 fn has_sign_T(x: T) -> bool { return bits_T(x) >= SIGN_T; }
 fn nan_payload_T(x: T) -> i32 { return select(0, i32(u32(bits_T(x)) & 0x3fffffu), is_nan_T(x)); }
 
-fn neg_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ (SIGN_T | Bits_T(opaque_zero))); }
-fn abs_T(x: T) -> T { return bitcast<T>(bits_T(x) & ~(SIGN_T | Bits_T(opaque_zero))); }
+fn neg_T(x: T) -> T { return bitcast<T>(bits_T(x) ^ (SIGN_T | zero_T())); }
+fn abs_T(x: T) -> T { return bitcast<T>(bits_T(x) & ~(SIGN_T | zero_T())); }
 fn floor_T(x: T) -> T { return rounded_T(floor(x)); }
 fn sqrt_T(x: T) -> T { return rounded_T(sqrt(x)); }
 fn add_T(a: T, b: T) -> T { return rounded_T(a + b); }

@@ -119,12 +119,8 @@ fn measure() -> Outcome {
     let folder = std::env::var("ANYGPU_ACCURACY").expect("ANYGPU_ACCURACY names a folder");
     let all = [("", targets::cpu()), ("", targets::gpu()), (", baseline", targets::baseline())];
     for (profile, device) in all {
-        let adapter = if device == Device::cpu() {
-            "CPU".to_owned()
-        } else {
-            device.description().to_owned()
-        };
-        let title = format!("{}{profile}", adapter.split(" (").next().unwrap());
+        let adapter = if device == Device::cpu() { "CPU" } else { device.description() };
+        let title = format!("{}{profile}", adapter.split(['(', ',']).next().unwrap().trim_end());
         let mut text = format!("{title}\n");
         for section in SECTIONS.iter().filter(|x| x.kind != "exact" && !x.kind.ends_with("edges")) {
             let worst = section.errors(device)?.iter().map(|x| x.0).fold(0.0, f64::max);
