@@ -26,7 +26,9 @@ install:
 	@scripts/setup run
 	R_LIBS= R CMD INSTALL rbind
 
-# A software GPU compiles shaders on one thread, so two suites run at a time.
+# A software GPU compiles shaders on one thread, so two suites run at a time. Compiling is most of
+# their time, and lavapipe halves it without LLVM's optimiser.
+test $(SUITES): export GALLIVM_PERF := nopt
 test: test-builds
 	rm -rf "$(SHADERS)"
 	+$(TWO_AT_A_TIME) $(SUITES)

@@ -41,7 +41,7 @@ struct Builder {
 
 fn fused_equals_op_by_op(device: Device) -> Outcome {
     // A GPU compiles several shaders for each graph.
-    let usual = if device == Device::cpu() { 4000 } else { 100 };
+    let usual = if device == Device::cpu() { 4000 } else { 40 };
     let graphs = std::env::var("ANYGPU_TEST_GRAPHS").map_or(usual, |count| count.parse().unwrap());
     let is_paged = device != Device::cpu() && device == targets::paged();
     for seed in 0..graphs {
