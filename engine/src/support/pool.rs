@@ -9,6 +9,8 @@ use std::sync::{Arc, Mutex};
 
 /// Free blocks may total this much even when little is in use.
 const MIN_FREE_BYTES: usize = 512 << 20;
+/// Or this much in a card's own memory, where a fresh block costs milliseconds and a full card says so.
+const MIN_FREE_CARD_BYTES: usize = 2 << 30;
 /// Beyond that, they may total this many times the bytes in use: a little more than the R package
 /// lets pile up before it collects.
 const FREE_PER_USED: usize = 4;
@@ -116,7 +118,9 @@ impl<B> Drop for Lease<B> {
         BYTES_IN_USE.subtract(self.size);
         BYTES_POOLED.add(self.size);
         shelf.free.extend(self.block.take().map(|block| (self.size, block)));
-        let allowed = shelf.used_bytes.saturating_mul(FREE_PER_USED).max(MIN_FREE_BYTES);
+        let least =
+            if self.pool.budget == usize::MAX { MIN_FREE_CARD_BYTES } else { MIN_FREE_BYTES };
+        let allowed = shelf.used_bytes.saturating_mul(FREE_PER_USED).max(least);
         shelf.trim(allowed);
     }
 }
