@@ -3,6 +3,7 @@
 pub mod elementwise;
 mod index;
 mod integers;
+mod linalg;
 mod linear;
 pub mod maths;
 mod order;
@@ -23,6 +24,7 @@ pub fn family(name: &str) -> Result<fn(&Request) -> Result<Answer>> {
         "draw" => probability::draw,
         "elementwise" => elementwise::of_several,
         "index" => index::apply,
+        "linalg" => linalg::apply,
         "linear" => linear::apply,
         "make" => structure::make,
         "maths" => maths::of_two,
