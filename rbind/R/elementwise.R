@@ -88,7 +88,7 @@ ifelse <- function(test, yes, no) {
     return(base::ifelse(test, yes, no))
   }
   result <- if (is_nonempty_operand(test) && is_nonempty_operand(yes) && is_nonempty_operand(no)) {
-    operate("elementwise", "ifelse", list(yes, no, test))
+    operate("elementwise", "ifelse", list(yes, no, test), exact_type = TRUE)
   }
   if (is.null(result)) {
     return(fall_back_and_return(base::ifelse, test, yes, no))

@@ -7,7 +7,9 @@ fall_back <- function(.f, ...) {
   arguments <- lapply(symbols, as.name)
   names(arguments) <- names(values)
   names(values) <- symbols
-  eval(as.call(c(quote(in_base_r), arguments)), c(values, in_base_r = .f))
+  result <- eval(as.call(c(quote(in_base_r), arguments)), c(values, in_base_r = .f))
+  if (holds_long_integer(list(...))) check_unrounded(result, values)
+  result
 }
 
 # For what is otherwise on the device, such as an op with an empty operand. Base R knows the result,

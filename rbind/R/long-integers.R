@@ -6,6 +6,27 @@ is_long_integer <- function(x) is_operand(x) && dtype(x) %in% long_dtypes
 
 fits_doubles <- function(x) !is_operand(x) || checked(.Call(wrap__fits_doubles, x))
 
+holds_long_integer <- function(x) {
+  if (is.list(x)) any(vapply(unclass(x), holds_long_integer, NA)) else is_long_integer(x)
+}
+
+# Base R works in doubles, so a result this large may have been rounded, unless it was an input.
+check_unrounded <- function(result, inputs) {
+  large <- function(x) {
+    if (is.list(x)) {
+      unlist(lapply(unclass(x), large))
+    } else if (is.double(x)) {
+      unclass(x)[is.finite(unclass(x)) & abs(unclass(x)) >= 2^53]
+    }
+  }
+  if (!all(large(result) %in% large(inputs))) {
+    abort(
+      "base R works on these 64-bit integers in doubles, which may round a result at or beyond ",
+      "2^53; to allow that, use gpu_cast(x, \"f64\")"
+    )
+  }
+}
+
 from_text <- function(x, dtype, device) {
   if (anyNA(x) || !all(validUTF8(x))) abort("a string is NA or not text, and does not fit ", dtype)
   shaped_like(checked(.Call(wrap__from_text, as.vector(x), dtype, device)), x)

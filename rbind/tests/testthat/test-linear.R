@@ -71,3 +71,11 @@ test_that("transforms are base R's", {
   expect_as_base(fft, numeric(), on_device = FALSE)
   expect_as_base(mvfft, 1:3)
 })
+
+test_that("errors give shapes in the order of dim", {
+  x <- matrix(0, 2, 3)
+  expect_anygpu_error(gpu_einsum("ijk", x), '"ijk" does not name each axis of shape 2 x 3')
+  expect_anygpu_error(gpu_einsum("ij,jk", x, matrix(0, 4, 5)), "in shapes [2 x 3, 4 x 5]")
+  image <- array(0, c(5, 3, 2))
+  expect_anygpu_error(gpu_convolve(image, array(0, c(2, 4, 1))), "5 x 3 x 2 and 2 x 4 x 1")
+})

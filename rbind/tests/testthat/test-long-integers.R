@@ -68,3 +68,31 @@ test_that("an integer beyond 2^53 can be looked at", {
   expect_identical(format(x, big.mark = ","), format(marked, justify = "right"))
   expect_identical(format(x, justify = "left"), format(x))
 })
+
+test_that("work in doubles gives no rounded integer", {
+  x <- gpu(3, "i64")
+  expect_anygpu_error(x^34, "beyond 2^53")
+  skip_if_not(runs_all)
+  expect_values(x^33, 5559060566555523)
+  expect_values(x / 0, Inf)
+  near <- gpu(2^53 - 1, "i64")
+  expect_anygpu_error(3^(x + 31), "beyond 2^53")
+  expect_anygpu_error(near / (1 / 3), "beyond 2^53")
+  expect_anygpu_error(near + gpu(2, "u64"), "beyond 2^53")
+  expect_anygpu_error(near * c(3, NA), "beyond 2^53")
+  expect_anygpu_error(outer(near, 2, "^"), "beyond 2^53")
+  expect_anygpu_error(near %*% gpu(3), "beyond 2^53")
+  expect_anygpu_error(fall_back(diff, c(-near, near - 1)), "beyond 2^53")
+  expect_equal(as_r(unique(c(near, near) + 1)), 2^53)
+})
+
+test_that("an integer NA can stand beside a 64-bit integer", {
+  skip_if_not(runs_all)
+  x <- gpu(c("9007199254740993", "2"), "i64")
+  for (gappy in list(c(NA, 1L), gpu(c(NA, 1L)), c(NA, 1))) {
+    expect_exact(pmin(x, gappy, na.rm = TRUE), c("9007199254740993", "1"))
+    expect_values(pmax(gappy, x), c(NA, 2))
+    expect_values(gpu_histogram(gappy, gpu(c(-1, 0, 5), "i64")), 0:1)
+  }
+  expect_exact(pmax(x, gpu(1:2)), c("9007199254740993", "2"))
+})

@@ -3,7 +3,7 @@
 
 use crate::handle::{resident, wrap};
 use crate::host;
-use crate::kind::Kind;
+use crate::kind::{Kind, MAX_EXACT};
 use crate::object::Object;
 use crate::operand::{Operand, Promotion, meeting_site};
 use crate::placement::Site;
@@ -11,6 +11,7 @@ use crate::request::{Answer, Request};
 use crate::rules::{self, elementwise};
 use crate::session::call;
 use crate::vector::Vector;
+use crate::wait::happens;
 use anygpu::{Error, ErrorKind, Result};
 use extendr_api::prelude::{List, Rinternals, Robj, extendr, extendr_module};
 
@@ -74,19 +75,56 @@ fn operate(family: &str, op: &str, operands: List, options: List) -> Robj {
             let has_dim = x.array.rank() > 1;
             wrap(x, request.site, has_dim)
         };
-        Ok(match rules::family(family)?(&request).map_err(with_axes_explained)? {
+        Ok(match rules::family(family)?(&request).map_err(with_shapes_as_dim)? {
             Answer::LeftToBase => ().into(),
+            Answer::One(x) if ["elementwise", "index", "linear"].contains(&family) => {
+                wrapped(unrounded(op, x, request.operands.iter())?)?
+            }
             Answer::One(x) => wrapped(x)?,
+            Answer::Several(all) => {
+                List::from_values(all.into_iter().map(wrapped).collect::<Result<Vec<_>>>()?).into()
+            }
             Answer::Pair(x, y) => List::from_values([wrapped(x)?, wrapped(y)?]).into(),
         })
     })
 }
 
-fn with_axes_explained(error: Error) -> Error {
+/// The engine writes R's `dim = c(2, 3)` as `[3, 2]`.
+fn with_shapes_as_dim(error: Error) -> Error {
     if error.kind() != ErrorKind::Shape {
         return error;
     }
-    Error::new(error.kind(), format!("{error} (this lists `dim` backwards, and counts from 0)"))
+    let text = error.to_string();
+    let mut pieces = text.split('[');
+    let mut message = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_shape = |list: &str| list.split(", ").all(|extent| extent.parse::<usize>().is_ok());
+        message += &match piece.split_once(']').filter(|(list, _)| is_shape(list)) {
+            Some((list, rest)) => list.rsplit(", ").collect::<Vec<_>>().join(" x ") + rest,
+            None => format!("[{piece}"),
+        };
+    }
+    Error::new(error.kind(), message)
+}
+
+/// Arithmetic on 64-bit integers that had to be done in doubles. This waits, and fails if the result
+/// is too large to be sure of.
+fn unrounded<'a>(
+    op: &str,
+    result: Vector,
+    mut operands: impl Iterator<Item = &'a Operand<'a>>,
+) -> Result<Vector> {
+    if result.kind == Kind::DOUBLE && operands.any(|x| x.kind.is_long_integer()) {
+        let size = result.array.abs()?;
+        if happens(&(size.ge(MAX_EXACT)? & size.lt(f64::INFINITY)?)?)? {
+            let message = format!(
+                "`{op}` works on these 64-bit integers in doubles, which may round a result at or \
+                 beyond 2^53; to allow that, use gpu_cast(x, \"f64\")"
+            );
+            return Err(Error::new(ErrorKind::Value, message));
+        }
+    }
+    Ok(result)
 }
 
 /// `NULL` if there is no rule for such operands.
@@ -96,7 +134,8 @@ fn apply_operator(op: &str, x: &Operand, y: &Operand) -> Result<Robj> {
     let shaper = if y.has_dim && !x.has_dim || y.len > x.len { y } else { x };
     let result =
         elementwise::operator(op_name, [x, y], site.device, |_, x| x.recycled(&shaper.shape))?;
-    result.map_or(Ok(().into()), |result| wrap(result, site, shaper.has_dim))
+    let Some(result) = result else { return Ok(().into()) };
+    wrap(unrounded(op, result, [x, y].into_iter())?, site, shaper.has_dim)
 }
 
 #[extendr]

@@ -5,7 +5,8 @@ use crate::kind::{Kind, NA_INTEGER};
 use crate::operand::Operand;
 use crate::placement::Site;
 use crate::session::call;
-use crate::vector::{Vector, happens};
+use crate::vector::Vector;
+use crate::wait::happens;
 use anygpu::{Array, DType, Device, Error, ErrorKind, Result};
 use extendr_api::prelude::{List, Robj, extendr, extendr_module};
 

@@ -15,6 +15,7 @@ mod rules;
 mod session;
 mod text;
 mod vector;
+mod wait;
 
 extendr_api::extendr_module! {
     mod anygpu;

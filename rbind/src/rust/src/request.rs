@@ -21,6 +21,9 @@ pub enum Answer {
     LeftToBase,
     One(Vector),
     Pair(Vector, Vector),
+    /// A list.
+    #[allow(dead_code)]
+    Several(Vec<Vector>),
 }
 
 impl From<Vector> for Answer {

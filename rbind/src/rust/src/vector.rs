@@ -1,6 +1,7 @@
 //! An R vector on a device: an engine array with R's type and R's missing values.
 
 use crate::kind::{Kind, MAX_EXACT, NA_INTEGER, NA_PAYLOAD};
+use crate::wait::happens;
 use anygpu::{Array, DType, Error, ErrorKind, Result};
 
 /// R's `dim = c(a, b, c)` is the array's shape `[c, b, a]`.
@@ -8,11 +9,6 @@ use anygpu::{Array, DType, Error, ErrorKind, Result};
 pub struct Vector {
     pub array: Array,
     pub kind: Kind,
-}
-
-/// Waits to see whether any of these bools is true.
-pub fn happens(condition: &Array) -> Result<bool> {
-    condition.any(..)?.to_scalar()
 }
 
 pub fn does_not_fit(what: &str, kind: Kind) -> Error {

@@ -5,7 +5,8 @@ use crate::kind::Kind;
 use crate::operand::{Operand, Promotion};
 use crate::request::{Answer, Request, unknown};
 use crate::vector::Vector;
-use anygpu::{Array, Device, Result};
+use crate::wait::widens;
+use anygpu::{Array, Device, Error, Result};
 
 /// The kind to which an operator converts both operands. `None` if it has no rule for them.
 fn working_kind(op: &str, promotion: &Promotion) -> Option<Kind> {
@@ -161,31 +162,49 @@ fn outer(request: &Request) -> Result<Answer> {
 }
 
 fn parallel_extreme(request: &Request) -> Result<Vector> {
-    let operands = request.recycled(request.promotion(request.operands.len()).common().number())?;
-    let na_rm = request.flag("na_rm")?;
-    operands[1..].iter().try_fold(operands[0].clone(), |x, y| {
-        let (a, b) = (&x.array, &y.array);
-        let beats = if request.op == "pmin" { b.lt(a) } else { b.gt(a) }?;
-        let (x_missing, y_missing) = (x.is_missing()?, y.is_missing()?);
-        let (forces, blocks) = if na_rm { (x_missing, y_missing) } else { (y_missing, x_missing) };
-        Ok(x.with((forces | (beats & !blocks)?)?.select(b, a)?))
-    })
+    let kind = Promotion::with_gaps(&request.operands.iter().collect::<Vec<_>>()).common().number();
+    let (shape, na_rm) = (request.longest_shape(), request.flag("na_rm")?);
+    let mut has_gaps = false;
+    let mut with_missing = |operand: &Operand| {
+        let (x, gaps) = operand.with_gaps(request.site.device, kind)?;
+        has_gaps |= gaps.is_some();
+        let x = x.recycled(shape)?;
+        let missing = gaps.map_or_else(|| x.is_missing(), |gaps| Ok(gaps.recycled(shape)?.array));
+        Ok::<_, Error>((x.array, missing?))
+    };
+    let (mut best, mut missing) = with_missing(&request.operands[0])?;
+    for operand in &request.operands[1..] {
+        let (next, next_missing) = with_missing(operand)?;
+        let beats = if request.op == "pmin" { next.lt(&best) } else { next.gt(&best) }?;
+        let (forces, blocks) =
+            if na_rm { (&missing, &next_missing) } else { (&next_missing, &missing) };
+        best = forces.or(beats.and(blocks.not()?)?)?.select(next, best)?;
+        missing = if na_rm { missing.and(next_missing) } else { missing.or(next_missing) }?;
+    }
+    // A machine integer has no NA, so a result that needs one is a double.
+    if has_gaps && !na_rm && widens(&missing)? {
+        return Vector::new(missing.select(0, best)?, kind).to(Kind::DOUBLE)?.na_where(&missing);
+    }
+    Ok(Vector::new(best, kind))
 }
+
+/// A test that is all NA gives logicals. For a longer test than this, that is not worth a wait.
+const SHORT_TEST: usize = 8;
 
 /// The operands are the two branches and then the test.
 fn ifelse(request: &Request) -> Result<Answer> {
     let (test, promotion) = (request.operand_as(2, Kind::LOGICAL)?, request.promotion(2));
     let branches = [0, 1].map(|position| promotion.kind(&request.operands[position]));
     let mut kind = promotion.common();
-    // R's type depends on the branches that the test takes, so this waits to see.
-    if branches[0] != branches[1] && !branches.iter().any(|kind| kind.is_machine_integer()) {
-        let taken = [test.array.eq(1)?.any(..)?, test.array.eq(0)?.any(..)?];
-        anygpu::eval(&taken.each_ref())?;
-        kind = Kind::LOGICAL;
-        for (taken, branch) in taken.iter().zip(branches) {
-            if taken.to_scalar::<bool>()? {
-                kind = kind.promote(branch);
-            }
+    // R's type is the widest among the branches that the test takes, so this waits to see.
+    let may_be_narrower = branches[0] != branches[1]
+        || test.array.len() <= SHORT_TEST && request.flag("exact_type")?;
+    if may_be_narrower && !branches.iter().any(|kind| kind.is_machine_integer()) {
+        let (wider, taken) = (usize::from(branches[0] != kind), [1, 0]);
+        if !widens(&test.array.eq(taken[wider])?)? {
+            let other = branches[1 - wider];
+            let is_taken = other != Kind::LOGICAL && widens(&test.array.eq(taken[1 - wider])?)?;
+            kind = if is_taken { other } else { Kind::LOGICAL };
         }
         if promotion.common().is_complex() && !kind.is_complex() {
             return Ok(Answer::LeftToBase);

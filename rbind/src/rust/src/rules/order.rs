@@ -59,9 +59,14 @@ fn among_edges(request: &Request) -> Result<Vector> {
             Vector::of(edges_as(kind)?.search_sorted(&x.array, 0, side)?)?.na_where(&missing)
         }
         "histogram" => {
-            let kind = request.promotion(2).common();
+            let kind = Promotion::with_gaps(&[x, edges]).common();
+            let (x, gaps) = x.with_gaps(request.site.device, kind)?;
+            let present = match gaps {
+                Some(gaps) => x.array.flatten()?.filter(&gaps.array.flatten()?.not()?, 0)?,
+                None => x.array,
+            };
             let side = if left_open { Side::Right } else { Side::Left };
-            Vector::of(request.operand_as(0, kind)?.array.histogram(&edges_as(kind)?, side)?)
+            Vector::of(present.histogram(&edges_as(kind)?, side)?)
         }
         op => Err(unknown(op)),
     }

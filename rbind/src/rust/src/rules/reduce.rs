@@ -3,7 +3,8 @@
 use super::statistics;
 use crate::kind::{Kind, NA_INTEGER};
 use crate::request::{Answer, Request};
-use crate::vector::{Vector, happens};
+use crate::vector::Vector;
+use crate::wait::{happens, widens};
 use anygpu::{Array, DType, Order, Result};
 
 /// Reduces over every axis but those in `margin`, which become the result's, in that order.
@@ -84,7 +85,7 @@ fn sum(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     }
     // The sum is an integer if it fits one, so this waits to see.
     let total = sum(&x.to(Kind::DOUBLE)?, axes, na_rm)?;
-    let too_large = happens(&total.array.abs()?.gt(i32::MAX)?)?;
+    let too_large = widens(&total.array.abs()?.gt(i32::MAX)?)?;
     if too_large { Ok(total) } else { total.to(Kind::INTEGER) }
 }
 
@@ -126,7 +127,6 @@ fn extreme(greatest: bool, x: &Vector, axes: &[usize], na_rm: bool) -> Result<Op
     if x.kind.is_floating() {
         return Ok(Some(result));
     }
-    let nothing_left = x.array.max(axes)?.eq(NA_INTEGER)?.max(..)?;
-    anygpu::eval(&[&result.array, &nothing_left])?;
-    Ok((!nothing_left.to_scalar::<bool>()?).then_some(result))
+    let nothing_left = happens(&x.array.max(axes)?.eq(NA_INTEGER)?)?;
+    Ok((!nothing_left).then_some(result))
 }

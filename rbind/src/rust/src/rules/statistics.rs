@@ -3,7 +3,8 @@
 use super::order::keys;
 use super::reduce::{count_present, mean, without_missing};
 use crate::kind::Kind;
-use crate::vector::{Vector, happens};
+use crate::vector::Vector;
+use crate::wait::widens;
 use anygpu::{Array, DType, Order, Result};
 
 /// The position of the first value in this order, or NA where all are missing.
@@ -69,6 +70,6 @@ pub fn median(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
         return Ok(middle);
     }
     let is_even = count_present(x, axes)?.and(1)?.eq(0)?;
-    let averages = happens(&(is_even & is_unknown(x, axes, na_rm)?.not()?)?)?;
+    let averages = widens(&(is_even & is_unknown(x, axes, na_rm)?.not()?)?)?;
     if averages { Ok(middle) } else { middle.to(x.kind) }
 }
