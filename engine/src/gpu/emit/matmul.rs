@@ -18,12 +18,12 @@ const MAX_SPLIT_DEPTH: usize = 16384;
 const MIN_LARGE_TILES: usize = 128;
 
 /// See `matmul.wgsl`. Pairs are (rows, columns).
-#[derive(Clone, Copy, Debug)]
-struct Tile {
-    threads: [usize; 2],
-    vectors: [usize; 2],
-    width: usize,
-    depth: usize,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Tile {
+    pub threads: [usize; 2],
+    pub vectors: [usize; 2],
+    pub width: usize,
+    pub depth: usize,
 }
 
 const LARGE_F32: Tile = Tile { threads: [8, 16], vectors: [4, 2], width: 4, depth: 8 };
@@ -35,7 +35,7 @@ const TALL: Tile = Tile { threads: [16, 4], ..WIDE };
 const SMALL: Tile = Tile { threads: [8, 8], vectors: [1, 1], width: 2, depth: 16 };
 
 impl Tile {
-    fn thread_count(&self) -> usize {
+    pub(super) fn thread_count(&self) -> usize {
         self.threads[0] * self.threads[1]
     }
 
@@ -45,8 +45,28 @@ impl Tile {
     }
 
     /// How many of these cover the product's rows and its columns.
-    fn counts(&self, shape: &MatmulShape) -> [usize; 2] {
+    pub(super) fn counts(&self, shape: &MatmulShape) -> [usize; 2] {
         [0, 1].map(|side| [shape.rows, shape.columns][side].div_ceil(self.span(side) * self.width))
+    }
+
+    /// The template, for operands in the bindings of these names.
+    pub(super) fn text(&self, dtype: DType, [left, right]: [&str; 2]) -> String {
+        let threads = self.thread_count();
+        anygpu_shaders::MATMUL.fill(&[
+            ("GUARDED", &(dtype == DType::F64)),
+            ("T", &dtype),
+            ("LEFT", &left),
+            ("RIGHT", &right),
+            ("WIDTH", &self.width),
+            ("DEPTH", &self.depth),
+            ("THREAD_ROWS", &self.threads[0]),
+            ("THREAD_COLUMNS", &self.threads[1]),
+            ("RUN", &self.threads[1].min(8)),
+            ("ROW_VECTORS", &self.vectors[0]),
+            ("COLUMN_VECTORS", &self.vectors[1]),
+            ("LEFT_COPIES", &(self.span(0) * self.depth / threads)),
+            ("RIGHT_COPIES", &(self.span(1) * self.depth / threads)),
+        ])
     }
 
     fn workgroup_bytes(&self, dtype: DType) -> usize {
@@ -54,7 +74,7 @@ impl Tile {
         (slabs + self.thread_count()) * dtype.width()
     }
 
-    fn choose(shape: &MatmulShape, dtype: DType, capabilities: &Capabilities) -> Self {
+    pub(super) fn choose(shape: &MatmulShape, dtype: DType, capabilities: &Capabilities) -> Self {
         let (large, medium) =
             if dtype == DType::F64 { (LARGE_F64, MEDIUM_F64) } else { (LARGE_F32, MEDIUM_F32) };
         let [rows, columns] = large.counts(shape);
@@ -70,6 +90,21 @@ impl Tile {
     }
 }
 
+/// How much of k one workgroup takes, given the threads that there would be with no split.
+pub fn split_depth(
+    shape: &MatmulShape,
+    dtype: DType,
+    threads: usize,
+    capabilities: &Capabilities,
+) -> usize {
+    let len = shape.batch * shape.rows * shape.columns;
+    let splits = (FULL_THREADS / threads)
+        .min(shape.depth / MIN_SPLIT_DEPTH)
+        .max(shape.depth.div_ceil(MAX_SPLIT_DEPTH))
+        .min(capabilities.max_binding_bytes / dtype.width() / len);
+    shape.depth.div_ceil(splits.max(1))
+}
+
 pub fn emit(
     piece: &Piece,
     shape: &MatmulShape,
@@ -77,15 +112,12 @@ pub fn emit(
     operands: &[Load; 2],
     launch: &mut Launch,
 ) {
-    let (kernel, capabilities) = (&*piece.kernel, &launch.capabilities);
+    let capabilities = &launch.capabilities;
     let tile = Tile::choose(shape, dtype, capabilities);
     let [row_tiles, column_tiles] = tile.counts(shape);
     let tiles = shape.batch * row_tiles * column_tiles;
-    let wanted_splits = (FULL_THREADS / tile.thread_count() / tiles)
-        .min(shape.depth / MIN_SPLIT_DEPTH)
-        .max(shape.depth.div_ceil(MAX_SPLIT_DEPTH))
-        .min(capabilities.max_binding_bytes / dtype.width() / kernel.len);
-    let split_depth = shape.depth.div_ceil(wanted_splits.max(1)).next_multiple_of(tile.depth);
+    let split_depth = split_depth(shape, dtype, tiles * tile.thread_count(), capabilities)
+        .next_multiple_of(tile.depth);
     let splits = shape.depth.div_ceil(split_depth);
 
     let mut writer = Writer::new(piece);
@@ -107,24 +139,11 @@ pub fn emit(
         let start = writer.source.position(side, access, &["i"]);
         push_line!(writer.source.text, "fn {side}_start(i: u32) -> u32 {{ return {start}; }}\n");
     }
-    let threads = tile.thread_count();
-    writer.source.text += &anygpu_shaders::MATMUL.fill(&[
-        ("GUARDED", &(dtype == DType::F64)),
-        ("T", &dtype),
-        ("LEFT", &format!("in{}", operands[0].input)),
-        ("RIGHT", &format!("in{}", operands[1].input)),
-        ("WIDTH", &tile.width),
-        ("DEPTH", &tile.depth),
-        ("THREAD_ROWS", &tile.threads[0]),
-        ("THREAD_COLUMNS", &tile.threads[1]),
-        ("RUN", &tile.threads[1].min(8)),
-        ("ROW_VECTORS", &tile.vectors[0]),
-        ("COLUMN_VECTORS", &tile.vectors[1]),
-        ("LEFT_COPIES", &(tile.span(0) * tile.depth / threads)),
-        ("RIGHT_COPIES", &(tile.span(1) * tile.depth / threads)),
-    ]);
+    let [left, right] = operands.each_ref().map(|load| format!("in{}", load.input));
+    writer.source.text += &tile.text(dtype, [&left, &right]);
     writer.source.text += "\n";
-    let division = Division { threads, groups: tiles * splits, splits, team: 1 };
+    let division =
+        Division { threads: tile.thread_count(), groups: tiles * splits, splits, team: 1 };
     totals::finish(writer, &[ReduceOp::Sum], &division, launch);
 }
 
