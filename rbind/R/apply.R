@@ -2,25 +2,89 @@
 #' @export
 apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   FUN <- match.fun(FUN)
-  if (!is_gpu(X)) {
+  if (!is_resident(X)) {
     return(base::apply(X, MARGIN, FUN, ..., simplify = simplify))
   }
-  name <- function_name(FUN, c(applied_summaries, "which.min", "which.max", "quantile", scans))
-  result <- if (!is.null(name) && isTRUE(simplify) && are_axes(MARGIN, X)) {
-    apply_by_name(name, X, MARGIN, list(...))
+  X <- frame_as_matrix(X)
+  margin <- named_axes(MARGIN, X)
+  suits <- is_gpu(X) && is_nonempty_operand(X) && isTRUE(simplify) && are_axes(margin, X)
+  result <- if (suits) apply_on_device(X, margin, FUN, list(...))
+  if (!is.null(result)) {
+    return(result)
   }
-  if (is.null(result)) fall_back(base::apply, X, MARGIN, FUN, ..., simplify = simplify) else result
+  fall_back_and_return(base::apply, X, MARGIN, FUN, ...,
+    simplify = simplify,
+    .cause = if (!suits) not_for_these(list(X, MARGIN, simplify = simplify)) else if (is_pure(list(FUN, ...))) not_batched else not_pure
+  )
 }
+
+not_batched <- "its function needs the values of a slice, so it cannot run on all at once"
 
 applied_summaries <- c("sum", "prod", "mean", "min", "max", "any", "all", "median", "var", "sd")
 
-# Which of these `f` is, as base R has it or as we mask it.
-function_name <- function(f, names) {
-  is_it <- function(name) identical(f, base_function(name)) || identical(f, get(name, topenv()))
-  Find(is_it, names)
+apply_on_device <- function(x, margin, f, arguments) {
+  name <- function_name(f, c(applied_summaries, "which.min", "which.max", "quantile", scans))
+  result <- if (!is.null(name)) apply_by_name(name, x, margin, arguments)
+  reach <- if (is.null(result)) pure_reach(c(f, arguments))
+  if (is.null(reach)) {
+    return(result)
+  }
+  of_slice <- function(values) do.call(f, c(list(as_slice(values, x, margin)), arguments))
+  lines <- as_lines(x, margin)
+  # A call on a device pays only if it has much to do.
+  if (max(nrow(lines), lengths(reach)) >= 1000) apply_in_turn(lines, of_slice, x, margin)
 }
 
-# NULL unless the function, with these further arguments, runs on the device.
+# A matrix with a column for each slice.
+as_lines <- function(x, margin) {
+  others <- axes_of(x)[-margin]
+  gpu_reshape(aperm(x, c(others, margin)), c(prod(dim(x)[others]), prod(dim(x)[margin])))
+}
+
+# A column of that, as the function expects it.
+as_slice <- function(values, x, margin) {
+  labels <- dimnames(x)[-margin]
+  if (length(dim(x)) - length(margin) > 1L) {
+    `dimnames<-`(`dim<-`(values, dim(x)[-margin]), labels)
+  } else {
+    `names<-`(values, if (length(labels) > 0L) labels[[1L]])
+  }
+}
+
+apply_in_turn <- function(lines, of_slice, x, margin) {
+  results <- lapply(seq_len(ncol(lines)), function(k) of_slice(lines[, k]))
+  size <- length(results[[1L]])
+  if (size > 0L && all(lengths(results) == size) && all(vapply(results, is_operand, NA))) {
+    labels <- unique(lapply(results, names))
+    values <- gpu_concatenate(c(list(recycled(beside(NA, x), 0L)), lapply(results, as.vector)))
+    return(as_applied(values, if (length(labels) == 1L) labels[[1L]], x, margin))
+  }
+  # Base R puts results of other kinds together.
+  turn <- 0L
+  base::apply(places_of(x, length(x)), margin, function(slice) results[[turn <<- turn + 1L]])
+}
+
+# `values` has each slice's result in turn, and `first` names the elements of one.
+as_applied <- function(values, first, x, margin) {
+  extents <- dim(x)[margin]
+  labels <- dimnames(x)[margin]
+  size <- length(values) / prod(extents)
+  if (size == 1 && length(margin) == 1L) {
+    return(`names<-`(as.vector(values), labels[[1L]]))
+  }
+  if (size > 1) {
+    within <- dimnames(x)[-margin][1L]
+    extents <- c(size, extents)
+    labels <- c(
+      stats::setNames(list(first), if (length(first) == length(within[[1L]])) names(within)),
+      if (is.null(labels)) vector("list", length(margin)) else labels
+    )
+    if (is.null(names(labels)) && all(lengths(labels) == 0L)) labels <- NULL
+  }
+  `dimnames<-`(gpu_reshape(values, extents), labels)
+}
+
+# NULL unless the function, with these further arguments, has a rule for whole arrays.
 apply_by_name <- function(name, x, margin, arguments) {
   if (name == "quantile") {
     do.call(function(...) apply_quantile(x, margin, ...), arguments)
@@ -33,7 +97,7 @@ apply_by_name <- function(name, x, margin, arguments) {
   } else {
     # A line that is all NA has no position, and then the result is a list.
     result <- summarise_margin(sub("which.", "arg", name, fixed = TRUE), x, margin, FALSE)
-    if (!anyNA(result)) result
+    if (!is.null(result) && !happens(is.na(result))) result
   }
 }
 
@@ -46,25 +110,15 @@ apply_summary <- function(op, x, margin, arguments) {
 }
 
 apply_quantile <- function(.x, .margin, probs = seq(0, 1, 0.25), na.rm = FALSE, ...) {
-  if (...length() == 0L && length(probs) > 1L && is.null(names(dimnames(.x)))) {
-    result <- base_quantiles(.x, .margin, probs, na.rm)
-    if (!is.null(result)) with_line_labels(result, quantile_names(probs), .x, .margin)
-  }
+  probs <- as_r(probs)
+  result <- if (...length() == 0L) base_quantiles(.x, .margin, probs, na.rm)
+  if (!is.null(result)) as_applied(result, quantile_names(probs), .x, .margin)
 }
 
 apply_scan <- function(op, x, margin) {
-  others <- setdiff(axes_of(x), margin)
-  line <- prod(dim(x)[others])
-  if (can_scan(op, x) && line > 1L && is.null(names(dimnames(x)))) {
-    lines <- gpu_reshape(aperm(x, c(others, margin)), c(line, dim(x)[margin]))
-    labels <- if (length(others) == 1L) dimnames(x)[[others]]
-    with_line_labels(scan_along(op, lines, 1L), labels, x, margin)
+  if (can_scan(op, x)) {
+    labels <- dimnames(x)[-margin]
+    sums <- scan_along(op, as_lines(x, margin), 1L)
+    as_applied(sums, if (length(labels) == 1L) labels[[1L]], x, margin)
   }
-}
-
-# For a result whose first axis has what the function gave for each line.
-with_line_labels <- function(result, first, x, margin) {
-  labels <- c(list(first), lapply(margin, function(axis) dimnames(x)[[axis]]))
-  if (any(lengths(labels) > 0L)) dimnames(result) <- labels
-  result
 }

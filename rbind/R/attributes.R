@@ -1,11 +1,12 @@
 # The attributes that say what a gpu_array is. Native code sets them, and `dim`.
 own_attributes <- c("class", "gpu_dtype")
 label_attributes <- c("names", "dimnames")
+dist_class <- c("gpu_array", "dist")
 
 # Whether a value can be an operand on a device.
 is_operand <- function(x) {
   (is.double(x) || is.integer(x) || is.logical(x) || is.complex(x)) &&
-    (!is.object(x) || identical(oldClass(x), "gpu_array"))
+    (!is.object(x) || all(oldClass(x) %in% dist_class) && oldClass(x)[1L] == "gpu_array")
 }
 
 is_nonempty_operand <- function(x) is_operand(x) && length(x) > 0L
@@ -16,7 +17,7 @@ is_nonempty_real <- function(x) is_real(x) && length(x) > 0L
 
 user_attributes <- function(x) {
   all <- attributes(x)
-  all[!names(all) %in% c(own_attributes, "dim")]
+  c(all[!names(all) %in% c(own_attributes, "dim")], if (inherits(x, "dist")) list(class = dist_class))
 }
 
 labels_of <- function(x) {

@@ -34,7 +34,7 @@ bind <- function(name, axis, parts, expressions, deparse_level) {
 
   result <- bind_on_device(Filter(Negate(is.null), parts), axis)
   if (is.null(result)) {
-    return(fall_back(in_base_r, parts))
+    return(rearranged(parts, in_base_r))
   }
   if (!is.null(names(parts)) || any(vapply(parts, has_labels, NA))) {
     dimnames(result) <- dimnames(in_base_r(lapply(parts, stand_in)))
@@ -52,8 +52,6 @@ bound_names <- function(parts, expressions, deparse_level) {
   if (any(nzchar(tags))) tags
 }
 
-repeated <- function(x, count) if (is_gpu(x)) gpu_fill_like(x, x, count) else rep(x, count)
-
 # NULL unless every part is as long as the others, or is one number.
 bind_on_device <- function(parts, axis) {
   if (!all(vapply(parts, is_nonempty_operand, NA))) {
@@ -66,7 +64,7 @@ bind_on_device <- function(parts, axis) {
     return(NULL)
   }
   as_line <- function(x) {
-    if (length(x) < extent) x <- repeated(x, extent)
+    if (length(x) < extent) x <- recycled(beside(x, Find(is_gpu, parts)), extent)
     `dim<-`(x, replace(c(extent, extent), axis, 1L))
   }
   gpu_concatenate(lapply(parts, function(x) if (is.matrix(x)) x else as_line(x)), axis)

@@ -14,6 +14,11 @@ Ops.gpu_array <- function(e1, e2) {
   }
 }
 
+# From R 4.3, this settles whose method runs beside a data frame, a time series or a date. Ours
+# hands plain values to theirs.
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpu_array)
+chooseOpsMethod.gpu_array <- function(x, y, mx, my, cl, reverse) TRUE # nolint: object_name_linter.
+
 #' @export
 is.na.gpu_array <- function(x) unary("is.na", x, labels_of)
 
@@ -83,15 +88,22 @@ result_attributes <- function(op, e1, e2, result) {
 #' @rdname masks
 #' @export
 ifelse <- function(test, yes, no) {
-  # Base R evaluates a branch only if it is taken, and so must we when the test is plain.
-  if (!is_gpu(test)) {
+  if (!is_gpu(test) && !takes_gpu_branch(test, yes, no)) {
     return(base::ifelse(test, yes, no))
   }
+  # Base R evaluates a branch only if it is taken, and so must we when the test is plain.
+  if (!is_gpu(test) && !any(test, na.rm = TRUE)) yes <- no
+  if (!is_gpu(test) && all(test, na.rm = TRUE)) no <- yes
   result <- if (is_nonempty_operand(test) && is_nonempty_operand(yes) && is_nonempty_operand(no)) {
-    operate("elementwise", "ifelse", list(yes, no, test), exact_type = TRUE)
+    operate("elementwise", "ifelse", list(yes, no, test), exact_type = is_gpu(test))
   }
   if (is.null(result)) {
     return(fall_back_and_return(base::ifelse, test, yes, no))
   }
   shaped_like(result, test)
+}
+
+takes_gpu_branch <- function(test, yes, no) {
+  is.logical(test) && !is.object(test) &&
+    (any(test, na.rm = TRUE) && is_gpu(yes) || !all(test, na.rm = TRUE) && is_gpu(no))
 }

@@ -1,6 +1,9 @@
-# Runs a base R function on downloaded values. The dot keeps a caller's `f = ` from matching it.
-fall_back <- function(.f, ...) {
-  .Call(wrap__count_fallback)
+#' @include mask.R
+NULL
+
+# Runs a base R function on downloaded values. The dots keep a caller's `f = ` from matching.
+fall_back <- function(.f, ..., .cause = not_for_these(list(...))) {
+  note_fallback(.cause, list(...))
   # The call names its arguments and does not hold them, or an error would print all their values.
   values <- as_r(list(...))
   symbols <- paste0("x", seq_along(values))
@@ -14,56 +17,108 @@ fall_back <- function(.f, ...) {
 
 # For what is otherwise on the device, such as an op with an empty operand. Base R knows the result,
 # and that goes back to where the operands are.
-fall_back_and_return <- function(.f, ...) {
-  result <- fall_back(.f, ...)
+fall_back_and_return <- function(.f, ..., .cause = not_for_these(list(...))) {
+  result <- fall_back(.f, ..., .cause = .cause)
   if (!is_operand(result)) {
     return(result)
   }
   with_attributes(checked(.Call(wrap__place_among, result, list(...))), user_attributes(result))
 }
 
+not_for_these <- function(arguments) {
+  shown <- function(x) {
+    if (is.atomic(x) && length(x) == 1L && !is.object(x)) deparse1(x) else describe(x)
+  }
+  tags <- if (is.null(names(arguments))) "" else sub("(.)$", "\\1 = ", names(arguments))
+  paste("the device does not take", toString(paste0(tags, vapply(arguments, shown, ""))))
+}
+
+not_on_device <- "it does not run on the device"
+
 # A class hides the implicit ones, "matrix" and "numeric", whose methods would then be missed:
-# unique() of a matrix would treat it as a vector. These generics get plain values.
+# unique() of a matrix would treat it as a vector. Other default methods would refuse a class, or
+# work on it piece by piece. These generics get plain values.
 forwarded_generics <- list(
   base = c(
-    "all.equal", "anyDuplicated", "as.Date", "as.POSIXct", "as.POSIXlt",
-    "determinant", "diff", "duplicated", "isSymmetric", "solve", "summary", "unique"
+    "all.equal", "anyDuplicated", "as.Date", "as.list", "as.POSIXct", "as.POSIXlt", "as.table",
+    "cut", "duplicated", "isSymmetric", "mtfrm", "split", "summary", "unique", "xtfrm",
+    "determinant", "solve"
   ),
   graphics = "boxplot",
-  grDevices = "as.raster"
+  grDevices = "as.raster",
+  stats = c("diffinv", "kernapply")
 )
 
 forwarder <- function(generic) {
   force(generic)
-  function(...) fall_back(generic, ...)
+  function(...) fall_back(generic, ..., .cause = not_on_device)
 }
 
-.onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
-  .Call(wrap__set_cache_folder, enc2utf8(tools::R_user_dir("anygpu", "cache")))
+register_forwarders <- function() {
   for (package in names(forwarded_generics)) {
     home <- asNamespace(package)
     for (name in forwarded_generics[[package]]) {
+      if (exists(paste0(name, ".gpu_array"), topenv(), inherits = FALSE)) next
       registerS3method(name, "gpu_array", forwarder(get(name, envir = home)), envir = home)
     }
   }
-  registerS3method("head", "gpu_array", picker(utils::head), envir = asNamespace("utils"))
-  registerS3method("tail", "gpu_array", picker(utils::tail), envir = asNamespace("utils"))
 }
 
 #' @export
 as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...) {
-  frame <- fall_back(as.data.frame, x, row.names = row.names, optional = optional, ...)
+  frame <- fall_back(as.data.frame, x, row.names, optional, ..., .cause = not_on_device)
   # A vector's column is named after the caller's expression, which the fallback does not see.
   if (!optional && length(dim(x)) < 2L) names(frame) <- deparse1(substitute(x))
   frame
 }
 
-# The other arguments are expressions, which must reach base R unevaluated.
-#' @export
-subset.gpu_array <- function(x, ...) {
-  .Call(wrap__count_fallback)
-  call <- match.call()
-  call[[1L]] <- base::subset
-  call$x <- as_r(x)
-  eval.parent(call)
+# For a generic whose other arguments are expressions, which must reach it unevaluated.
+with_plain_first <- function(generic, x, call, caller) {
+  note_fallback(not_on_device, x)
+  call[[1L]] <- generic
+  call[[2L]] <- as_r(x)
+  eval(call, caller)
 }
+
+#' @export
+subset.gpu_array <- function(x, ...) with_plain_first(subset, x, match.call(), parent.frame())
+
+#' @rawNamespace S3method(graphics::barplot,gpu_array)
+barplot.gpu_array <- function(height, ...) { # nolint: object_name_linter.
+  invisible(with_plain_first(graphics::barplot, height, match.call(), parent.frame()))
+}
+
+# Base R's functions that refuse whatever has a class, or tell it from a plain value.
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+rle <- mask("rle", function(x) fall_back(base::rle, x, .cause = not_on_device))
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+embed <- mask("embed", package = "stats", function(...) {
+  fall_back_and_return(stats::embed, ..., .cause = not_on_device)
+})
+
+#' @rdname masks
+#' @usage NULL
+#' @export is.vector
+is.vector <- mask("is.vector", function(x, mode = "any") {
+  is_bare <- is_gpu(x) && all(names(attributes(x)) %in% c("names", own_attributes))
+  is_bare && base::is.vector(vector(typeof(x)), mode)
+})
+
+#' @rdname masks
+#' @usage NULL
+#' @export all.equal
+all.equal <- mask("all.equal", function(...) fall_back(base::all.equal, ..., .cause = not_on_device))
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+identical <- mask("identical", function(x, y, ...) {
+  is_alike <- typeof(x) == typeof(y) && length(x) == length(y)
+  is_alike && fall_back(base::identical, x, y, ..., .cause = not_on_device)
+})

@@ -6,8 +6,8 @@
 #' A plain operand follows its partner to its device, and takes its float dtype. Arrays that are on
 #' two devices never mix; move one with `gpu(x, device = )`.
 #'
-#' @param x For `gpu()`, a logical or numeric vector, matrix or array, a `gpu_array`, or a list of
-#'   these; with `"i64"` or `"u64"`, also decimal strings. For the others, anything.
+#' @param x For `gpu()`, a logical or numeric vector, matrix or array, a `gpu_array`, a data frame
+#'   or a list of these; with `"i64"` or `"u64"`, also decimal strings. For the others, anything.
 #' @param dtype One of the [dtypes]. By default, that of `x`: doubles stay doubles.
 #' @param device A name from [gpu_set_device()]. By default, where `x` is, or else the default
 #'   device.
@@ -22,45 +22,63 @@
 gpu <- function(x, dtype = NULL, device = NULL) {
   dtype <- check_name(dtype, "dtype", optional = TRUE)
   device <- check_name(device, "device", optional = TRUE)
+  if (is.data.frame(x)) {
+    return(frame_on_device(x, dtype, device))
+  }
   if (is.list(x) && !is.object(x)) {
-    x[] <- lapply(x, gpu, dtype, device)
+    x[] <- lapply(x, function(element) if (!is.null(element)) gpu(element, dtype, device))
     return(x)
   }
   if (is.character(x) && !is.object(x) && isTRUE(dtype %in% long_dtypes)) {
     return(from_text(x, dtype, device))
   }
   if (!is_operand(x)) {
-    hint <- if (is.data.frame(x)) "; use as.matrix()" else if (is.object(x)) "; use unclass()"
-    abort("gpu() takes logical and numeric values, not ", describe(x), hint)
+    abort("gpu() takes logical and numeric values, not ", describe(x), way_to_numbers(x))
   }
   with_attributes(checked(.Call(wrap__place, x, dtype, device)), user_attributes(x))
+}
+
+way_to_numbers <- function(x) {
+  if (is.factor(x)) {
+    "; leave it plain, or use as.integer() for its codes or model.matrix() for indicators"
+  } else if (is.character(x)) {
+    "; leave it plain, or use as.numeric() for numbers or as.integer(factor()) for codes"
+  } else if (isS4(x) && inherits(x, "Matrix")) {
+    "; arrays on a device are dense, so use as.matrix(), or leave it plain"
+  } else if (is.object(x) && !isS4(x)) {
+    "; use unclass()"
+  }
 }
 
 #' @rdname gpu
 #' @export
 as_r <- function(x) {
-  if (is_gpu(x)) {
-    values <- download(x)
-    kept <- attributes(x)
-    kept$gpu_dtype <- NULL
-    kept$class <- if (length(kept$class) > 1L) setdiff(kept$class, "gpu_array")
-    attributes(values) <- kept
-    values
-  } else if (is.list(x) && holds_gpu(x)) {
-    values <- lapply(unclass(x), as_r)
-    attributes(values) <- replace(attributes(x), "row.names", list(.row_names_info(x, 0L)))
-    values
-  } else {
-    x
+  if (!holds_gpu(x)) {
+    return(x)
   }
+  values <- if (is.list(x)) lapply(unclass(x), as_r) else download(x)
+  kept <- if (is.list(x)) list_attributes(x) else attributes(x)
+  classes <- kept[["class"]][!kept[["class"]] %in% c("gpu_array", "gpu_frame")]
+  kept$gpu_dtype <- kept$class <- NULL
+  kept$class <- if (length(classes) > 0L) if (is_resident(x)) classes else oldClass(x)
+  for (k in seq_along(kept)) if (is_gpu(kept[[k]])) kept[[k]] <- as_r(kept[[k]])
+  attributes(values) <- kept
+  values
 }
 
 #' @rdname gpu
 #' @export
 is_gpu <- function(x) inherits(x, "gpu_array")
 
+# scale() keeps arrays in attributes, and base R hands those on.
 holds_gpu <- function(x) {
-  is_gpu(x) || (is.list(x) && any(vapply(unclass(x), holds_gpu, NA)))
+  if (is_resident(x)) {
+    return(TRUE)
+  }
+  for (inner in if (is.list(x)) unclass(x) else if (is.atomic(x)) attributes(x)) {
+    if (!missing(inner) && holds_gpu(inner)) return(TRUE)
+  }
+  FALSE
 }
 
 # The values, with any attributes.
@@ -99,18 +117,4 @@ dtype <- function(x) {
 device <- function(x) {
   check_operand(x)
   if (is_gpu(x)) checked(.Call(wrap__device_of, x)) else NA_character_
-}
-
-#' @export
-print.gpu_array <- function(x, ...) {
-  values <- if (is_long_integer(x) && length(x) > 0L) {
-    noquote(exact_text(x), right = TRUE)
-  } else {
-    as_r(x)
-  }
-  if (is_operand(x)) {
-    cat("<gpu_array ", dtype(x), " [", as_extents(shape(x)), "] on ", device(x), ">\n", sep = "")
-  }
-  print(values, ...)
-  invisible(x)
 }

@@ -2,8 +2,8 @@
 NULL
 
 are_edges <- function(edges) {
-  n <- length(edges)
-  is_real(edges) && n > 1L && isTRUE(as_r(all(edges[2:n] >= edges[1:(n - 1L)])))
+  is_real(edges) && length(edges) > 1L &&
+    !happens(is.na(edges[-1L]) | is.na(edges[1L]) | edges[-1L] < edges[-length(edges)])
 }
 
 #' @rdname masks
@@ -41,21 +41,88 @@ largest_bin <- function(bin) trunc(max(pmax(bin, 1L, na.rm = TRUE)))
 
 #' @export
 rowsum.gpu_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  # The groups name the result's rows, so they are needed on the host.
-  group <- as_r(group)
   if (!is_flag(reorder) || !is_flag(na.rm) || !can_sum_rows(x, group)) {
-    return(fall_back_and_return(rowsum, x, group, reorder = reorder, na.rm = na.rm, ...))
+    return(fall_back(rowsum, x, group, reorder = reorder, na.rm = na.rm, ...))
   }
-  groups <- if (reorder) sort(unique(group)) else unique(group)
+  groups <- groups_of(group, reorder)
   terms <- gpu_reshape(x, c(NROW(x), NCOL(x)))
-  if (na.rm) terms <- ifelse(is.na(terms), gpu_fill_like(terms, 0L, shape = 1L), terms)
-  sums <- gpu_sum_by_group(terms, match(group, groups), length(groups))
-  `dimnames<-`(sums, list(as.character(groups), if (is.matrix(x)) colnames(x)))
+  if (na.rm) terms[is.na(terms)] <- FALSE
+  sums <- gpu_sum_by_group(terms, groups$numbers, length(groups$values))
+  `dimnames<-`(sums, list(as.character(groups$values), if (is.matrix(x)) colnames(x)))
 }
 
 can_sum_rows <- function(x, group) {
-  are_groups <- is.atomic(group) && is.null(dim(group)) && length(group) == NROW(x) && !anyNA(group)
-  are_groups && is_nonempty_real(x) && !is.logical(x) && length(dim(x)) <= 2L
+  are_groups <- is.atomic(group) && is.null(dim(group)) && length(group) == NROW(x) &&
+    (!is_gpu(group) || is_real(group))
+  are_groups && is_nonempty_real(x) && !is.logical(x) && length(dim(x)) <= 2L &&
+    !happens(is.na(group))
+}
+
+# The distinct `values`, and for each element the number of its own.
+groups_of <- function(group, is_sorted) {
+  if (is_gpu(group)) {
+    return(groups_on_device(as.vector(group), is_sorted))
+  }
+  values <- if (is_sorted) sort(unique(group)) else unique(group)
+  list(values = values, numbers = match(group, values))
+}
+
+# Only the distinct values are downloaded, since they name the result's rows.
+groups_on_device <- function(group, is_sorted) {
+  values <- sorted_distinct(group)
+  numbers <- operate("order", "findInterval", list(group, values), left_open = FALSE)
+  if (is_sorted) {
+    return(list(values = as_r(values), numbers = numbers))
+  }
+  # The last to be written wins, so backwards it is the first.
+  firsts <- assign_at(counting(length(values), group), list(rev(numbers)), rev(counting(length(group), group)))
+  ranks <- rank(firsts, ties.method = "first")
+  list(values = as_r(take(values, order(firsts), 1L)), numbers = take(ranks, numbers, 1L))
+}
+
+sorted_distinct <- function(x) {
+  ends <- if (dtype(x) == "i32") as.double(as_r(range(x)))
+  if (!is.null(ends) && ends[2L] - ends[1L] < length(x)) {
+    counts <- tabulate(x - as.integer(ends[1L]) + 1L, ends[2L] - ends[1L] + 1)
+    return(which(counts > 0L) - 1L + as.integer(ends[1L]))
+  }
+  sorted <- gpu_sort(x)
+  sorted[c(beside(TRUE, x), sorted[-1L] != sorted[-length(x)])]
+}
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
+  if (!is.null(FUN)) FUN <- match.fun(FUN)
+  if (!is_gpu(X)) {
+    return(base::tapply(X, INDEX, FUN, ..., default = default, simplify = simplify))
+  }
+  result <- if (isTRUE(simplify)) by_group(X, INDEX, function_name(FUN, c("sum", "mean")), ...)
+  if (!is.null(result)) {
+    return(result)
+  }
+  fall_back_and_return(base::tapply, X, INDEX, FUN, ..., default = default, simplify = simplify)
+}
+
+# NULL unless each group has a name of its own and some elements.
+by_group <- function(.x, .group, .op, ..., na.rm = FALSE) {
+  if (is.null(.op) || ...length() > 0L || !is_flag(na.rm) || !is.double(.x) && .op == "sum") {
+    return(NULL)
+  }
+  x <- as.vector(as_floating(.x))
+  if (!can_sum_rows(x, .group) || is_long_integer(x)) {
+    return(NULL)
+  }
+  groups <- groups_of(.group, TRUE)
+  labels <- as.character(groups$values)
+  if (anyDuplicated(labels) || is.factor(.group) && length(labels) < nlevels(.group)) {
+    return(NULL)
+  }
+  total <- function(terms) gpu_sum_by_group(terms, groups$numbers, length(labels))
+  is_counted <- !is.na(x) | !na.rm
+  result <- total(replace(x, !is_counted, 0))
+  array(if (.op == "mean") result / total(is_counted) else result, length(labels), list(labels))
 }
 
 #' Count and sum in groups

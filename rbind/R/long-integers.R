@@ -58,29 +58,6 @@ format_exactly <- function(x, trim = FALSE, ..., width = 0L, big.mark = "", big.
   text
 }
 
-#' @rawNamespace S3method(utils::str,gpu_array)
-str.gpu_array <- function(object, ...) {
-  if (fits_doubles(object)) {
-    return(NextMethod())
-  }
-  shown <- as.character(as.vector(object)[seq_len(min(length(object), 5L))])
-  extents <- paste0("[", toString(paste0("1:", shape(object))), "]")
-  cat(" 'gpu_array'", dtype(object), extents, shown, if (length(object) > 5L) "...")
-  cat("\n")
-}
-
-# For a generic that only picks elements: it picks among their positions, and the device gathers.
-picker <- function(generic) {
-  force(generic)
-  function(x, ...) {
-    if (fits_doubles(x)) {
-      return(fall_back(generic, x, ...))
-    }
-    positions <- generic(shaped_like(seq_along(x), x), ...)
-    shaped_like(as.vector(x)[as.vector(positions)], positions)
-  }
-}
-
 # What serialize() stores, in place of doubles. altrep.c calls both, and sees to the attributes.
 exact_state <- function(x) {
   if (!fits_doubles(x)) list(dtype = dtype(x), words = as_r(gpu_bitcast(gpu(x), "u32")))

@@ -4,8 +4,10 @@
 mask <- function(name, on_device, package = "base") {
   original <- getExportedValue(package, name)
   parameters <- names(formals(original))
-  # Passing every argument on is quicker, and the same unless the function asks which were given.
-  asks <- any(c("missing", "nargs") %in% all.names(body(original)))
+  # Passing every argument on is quicker. It is the same unless the function asks which were given,
+  # or has a default that depends on what it has done so far.
+  asks <- any(c("missing", "nargs") %in% all.names(body(original))) ||
+    any(parameters %in% unlist(lapply(formals(original), all.vars)))
   forward <- if (asks) call_with_given else call_with_all
   tests <- for_each(
     parameters, quote(!missing(x) && is.object(x)), quote(any_argument(is.object, ...))
@@ -24,11 +26,11 @@ object_handler <- function(name, on_device) {
   force(name)
   accepted <- names(formals(on_device))
   function(...) {
-    if (!any_argument(is_gpu, ...)) {
+    if (!any_argument(is_resident, ...)) {
       return(unmasked(name, ...)(...))
     }
     result <- if ("..." %in% accepted || all(...names() %in% accepted)) on_device(...)
-    if (is.null(result)) fall_back_and_return(base_function(name), ...) else result
+    if (is.null(result)) fall_back_and_return(unmasked(name, ...), ...) else result
   }
 }
 
@@ -54,11 +56,16 @@ any_argument <- function(.test, ...) {
   FALSE
 }
 
-# What a mask calls for plain values. Matrix, for one, has S4 generics under the same names, and if
-# it was attached first then they are what the mask hides.
+# What a mask calls for plain values. Matrix, for one, has S4 generics under the same names, and
+# for its objects they are what the mask hides.
 unmasked <- function(.name, ...) {
-  attached <- if (any_argument(isS4, ...)) match("package:anygpu", search()) else NA
-  if (is.na(attached)) base_function(.name) else get(.name, pos = attached + 1L, mode = "function")
+  if (any_argument(isS4, ...)) {
+    for (place in setdiff(search(), c(".GlobalEnv", "package:anygpu", raised_masks))) {
+      hidden <- get0(.name, as.environment(place), mode = "function", inherits = FALSE)
+      if (!is.null(hidden)) return(hidden)
+    }
+  }
+  base_function(.name)
 }
 
 # From stats or base.

@@ -65,7 +65,7 @@ matrixOps.gpu_array <- function(x, y = NULL, ...) { # nolint: object_name_linter
 multiply <- function(op, x, y) {
   second <- if (is.null(y) && op != "%*%") x else y
   if (!is_factor_of_product(x) || !is_factor_of_product(second)) {
-    return(fall_back_and_return(base_function(op), x, y))
+    return(fall_back_and_return(unmasked(op, x, y), x, y))
   }
   # The axis of each operand that the result keeps.
   outer <- c(if (op == "crossprod") 2L else 1L, if (op == "tcrossprod") 1L else 2L)
@@ -119,9 +119,9 @@ as_column <- function(x) {
 
 #' @export
 aperm.gpu_array <- function(a, perm = NULL, resize = TRUE, ...) {
-  axes <- if (is.null(perm)) rev(seq_along(dim(a))) else perm
+  axes <- if (is.null(perm)) rev(seq_along(dim(a))) else named_axes(perm, a)
   if (!is_operand(a) || !isTRUE(resize) || !are_axes(axes, a) || length(axes) != length(dim(a))) {
-    return(fall_back_and_return(aperm, a, perm, resize, ...))
+    return(rearranged(a, function(places) aperm(places, as_r(perm), resize, ...)))
   }
   result <- `dim<-`(operate("structure", "permute", list(a), axes = axes), unname(dim(a)[axes]))
   if (!is.null(dimnames(a))) dimnames(result) <- dimnames(a)[axes]

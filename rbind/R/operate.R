@@ -3,3 +3,9 @@
 operate <- function(.family, .op, .operands, ...) {
   checked(.Call(wrap__operate, .family, .op, .operands, list(...)))
 }
+
+# Whether any of these logicals is TRUE, which calls for an error or an unusual result. For an array
+# on a device this waits.
+happens <- function(condition) {
+  if (is_gpu(condition)) checked(.Call(wrap__has_true, condition)) else any(condition, na.rm = TRUE)
+}

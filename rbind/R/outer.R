@@ -5,26 +5,35 @@ outer <- function(X, Y, FUN = "*", ...) {
   if (!is_gpu(X) && !is_gpu(Y)) {
     return(base::outer(X, Y, FUN, ...))
   }
-  result <- if (...length() == 0L) outer_on_device(list(X, Y), FUN)
-  if (is.null(result)) fall_back_and_return(base::outer, X, Y, FUN, ...) else result
-}
-
-outer_on_device <- function(operands, f) {
-  op <- if (is.character(f)) f else function_name(f, operators)
-  if (is.null(op) || !all(vapply(operands, is_nonempty_operand, NA))) {
-    return(NULL)
+  operands <- list(X, Y)
+  if (!all(vapply(operands, is_nonempty_operand, NA)) || is.character(FUN) && ...length() > 0L) {
+    return(fall_back_and_return(base::outer, X, Y, FUN, ...))
   }
-  # For "*", and only by that name, base R takes a matrix product, which is never an integer.
-  # But doubles would round a product of 64-bit integers.
-  needs_doubles <- is.character(f) && !any(grepl("^(b?f|c|.64)", vapply(operands, dtype, "")))
-  result <- operate("elementwise", op, if (needs_doubles) lapply(operands, as.double) else operands)
-  if (!is.null(result)) {
-    dim(result) <- unlist(lapply(operands, shape), use.names = FALSE)
-    if (any(vapply(operands, has_labels, NA))) {
-      dimnames(result) <- do.call(c, lapply(operands, labels_by_axis))
+  op <- if (is.character(FUN)) FUN else if (...length() == 0L) function_name(FUN, operators)
+  result <- if (!is.null(op)) outer_by_operator(operands, op, is.character(FUN))
+  if (is.null(result)) {
+    if (!is_pure(list(FUN, ...))) {
+      return(fall_back_and_return(base::outer, X, Y, FUN, ..., .cause = not_pure))
     }
+    result <- FUN(rep(beside(X, Y), times = length(Y)), rep(beside(Y, X), each = length(X)), ...)
+  }
+  dim(result) <- unlist(lapply(operands, shape), use.names = FALSE)
+  if (any(vapply(operands, has_labels, NA))) {
+    dimnames(result) <- do.call(c, lapply(operands, labels_by_axis))
   }
   result
+}
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+`%o%` <- function(X, Y) outer(X, Y)
+
+# For "*", and only by that name, base R takes a matrix product, which is never an integer.
+# But doubles would round a product of 64-bit integers.
+outer_by_operator <- function(operands, op, is_product) {
+  needs_doubles <- is_product && !any(grepl("^(b?f|c|.64)", vapply(operands, dtype, "")))
+  operate("elementwise", op, if (needs_doubles) lapply(operands, as.double) else operands)
 }
 
 labels_by_axis <- function(x) {

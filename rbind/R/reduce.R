@@ -1,5 +1,6 @@
 # Reduces over all axes but `margin`. NULL where the answer is left to base R.
 summarise <- function(op, x, margin, na_rm, ...) {
+  if (is.object(na_rm)) na_rm <- as_r(na_rm)
   if (is_operand(x) && is_flag(na_rm)) {
     operate("reduce", op, list(x), margin = as.integer(margin), na_rm = na_rm, ...)
   }
@@ -20,30 +21,47 @@ summarise_margin <- function(op, x, margin, na_rm) {
 
 #' @export
 Summary.gpu_array <- function(..., na.rm = FALSE) {
-  x <- if (...length() == 1L) ..1 else joined_if_long(list(...), na.rm)
+  x <- if (...length() == 1L) ..1 else joined(list(...), na.rm, .Generic)
   result <- summarise(.Generic, x, NULL, na.rm)
   if (is.null(result)) fall_back_and_return(base_function(.Generic), ..., na.rm = na.rm) else result
 }
 
-# Base R would summarise several arguments in doubles, which round a total of 64-bit integers.
-joined_if_long <- function(parts, na_rm) {
+# Several arguments as one. NULL leaves them to base R.
+joined <- function(parts, na_rm, op) {
   parts <- Filter(Negate(is.null), parts)
-  are_values <- all(vapply(parts, is_operand, NA)) && !"finite" %in% names(parts)
-  if (!are_values || !any(vapply(parts, is_long_integer, NA))) {
+  if (op == "range" && "finite" %in% names(parts)) {
+    x <- joined(parts[names(parts) != "finite"], na_rm, op)
+    return(if (is_flag(parts$finite) && is_real(x)) x[is.finite(x) | !parts$finite])
+  }
+  if (!all(vapply(parts, is_operand, NA))) {
     return(NULL)
   }
-  # Those have no NA, so one that stays is left to base R.
-  has_na <- vapply(parts, anyNA, NA)
-  if (isTRUE(na_rm) || !any(has_na)) {
+  # Most integer dtypes have no NA, so beside those one that stays is left to base R.
+  if (any(grepl("^(u|i[^3])", vapply(parts, dtype, "")))) {
+    has_na <- vapply(parts, function(x) happens(is.na(x)), NA)
+    if (any(has_na) && !isTRUE(na_rm)) {
+      return(NULL)
+    }
     parts[has_na] <- lapply(parts[has_na], function(x) x[!is.na(x)])
-    gpu_concatenate(lapply(parts, as.vector))
   }
+  gpu_concatenate(lapply(parts, as.vector))
 }
 
 #' @export
 mean.gpu_array <- function(x, trim = 0, na.rm = FALSE, ...) {
-  result <- if (identical(trim, 0)) summarise("mean", x, NULL, na.rm)
+  trim <- as_r(trim)
+  result <- if (is.numeric(trim) && isTRUE(trim < 0.5)) {
+    summarise("mean", if (trim > 0) trimmed(x, trim, na.rm) else x, NULL, na.rm)
+  }
   if (is.null(result)) fall_back_and_return(mean, x, trim = trim, na.rm = na.rm, ...) else result
+}
+
+trimmed <- function(x, share, na_rm) {
+  if (is_nonempty_real(x)) {
+    sorted <- sort(as.vector(x))
+    cut <- floor(length(sorted) * share)
+    if (length(sorted) < length(x) && !isTRUE(na_rm)) x else sorted[cut + seq_len(length(sorted) - 2 * cut)]
+  }
 }
 
 #' @export
@@ -51,9 +69,10 @@ anyNA.gpu_array <- function(x, recursive = FALSE) as_r(any(is.na(x)))
 
 row_or_column_summary <- function(name, op, keeps_rows) {
   function(x, na.rm = FALSE, dims = 1L, ...) {
-    if (!is_gpu(x)) {
+    if (!is_resident(x)) {
       return(unmasked(name, x)(x, na.rm, dims, ...))
     }
+    x <- frame_as_matrix(x)
     axes <- seq_along(dim(x))
     result <- if (is_operand(x) && length(dims) == 1L && dims %in% axes[-length(axes)]) {
       margin <- axes[(axes <= dims) == keeps_rows]

@@ -52,16 +52,17 @@ is_na_place <- function(na_last) is.logical(na_last) && length(na_last) == 1L &&
 
 # The end of `sorted` stands for the missing values of `x`. To move or drop it, this waits.
 with_missing_placed <- function(sorted, x, na_last) {
-  absent <- if (isTRUE(na_last)) 0L else as_r(sum(is.na(x)))
-  if (absent == 0L) {
+  if (isTRUE(na_last) || !happens(is.na(x))) {
     return(sorted)
   }
+  absent <- as_r(sum(is.na(x)))
   present <- sorted[seq_len(length(x) - absent)]
   if (is.na(na_last)) present else c(sorted[(length(present) + 1L):length(x)], present)
 }
 
 #' @export
 sort.gpu_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
+  decreasing <- as_r(decreasing)
   suits <- is_nonempty_real(x) && length(dim(x)) != 1L && ...length() == 0L
   if (!suits || !is_flag(decreasing) || !is_na_place(na.last)) {
     fall_back_and_return(sort, x, decreasing = decreasing, na.last = na.last, ...)
@@ -87,11 +88,10 @@ order <- mask("order", function(..., na.last = TRUE, decreasing = FALSE, method 
   if (!is_method || !is_flag(decreasing) || !are_sort_keys(keys, na.last)) {
     return(NULL)
   }
-  home <- device(Find(is_gpu, keys))
   positions <- NULL
   # Sorting stably by each key, from the last to the first, sorts by them all.
   for (key in rev(keys)) {
-    key <- as.vector(if (is_gpu(key)) key else gpu(key, device = home))
+    key <- as.vector(if (is_gpu(key)) key else gpu(key, device = device(Find(is_gpu, keys))))
     if (!is.null(positions)) key <- take(key, positions, 1L)
     step <- with_missing_placed(gpu_order(key, 1L, decreasing), key, na.last)
     positions <- if (is.null(positions)) step else take(positions, step, 1L)
@@ -113,7 +113,8 @@ rank <- mask("rank", function(x, na.last = TRUE, ties.method = "average") {
   if (is_flag(na.last)) {
     # Missing values are ranked in the order in which they stand.
     places <- gpu_cast(cumsum(absent) + if (na.last) sum(!absent) else 0L, dtype(ranks))
-    ranks <- ifelse(absent, places, if (na.last) ranks else ranks + sum(absent))
+    present <- if (na.last) ranks else ranks + sum(absent)
+    ranks <- operate("elementwise", "ifelse", list(places, present, absent), exact_type = FALSE)
   }
   names(ranks) <- names(x)
   if (is.na(na.last)) ranks[!absent] else ranks
@@ -122,7 +123,7 @@ rank <- mask("rank", function(x, na.last = TRUE, ties.method = "average") {
 #' @export
 rev.gpu_array <- function(x) {
   if (!is_nonempty_operand(x) || length(dim(x)) == 1L) {
-    return(fall_back_and_return(rev, x))
+    return(rearranged(x, rev))
   }
   `names<-`(gpu_flip(as.vector(x)), rev(names(x)))
 }

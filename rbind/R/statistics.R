@@ -4,13 +4,6 @@ NULL
 #' @rdname masks
 #' @usage NULL
 #' @export
-var <- mask("var", package = "stats", function(x, na.rm = FALSE) {
-  if (length(dim(x)) < 2L) summarise("var", x, NULL, na.rm)
-})
-
-#' @rdname masks
-#' @usage NULL
-#' @export
 sd <- mask("sd", package = "stats", function(x, na.rm = FALSE) summarise("sd", x, NULL, na.rm))
 
 #' @importFrom stats median
@@ -22,12 +15,31 @@ median.gpu_array <- function(x, na.rm = FALSE, ...) {
 
 #' @importFrom stats quantile
 #' @export
-quantile.gpu_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, ...) {
-  result <- if (...length() == 0L && is_flag(names)) base_quantiles(x, NULL, probs, na.rm)
+quantile.gpu_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
+                               ...) {
+  probs <- as_r(probs)
+  suits <- ...length() == 0L && is_flag(names) && is_count(type) && type == 7
+  result <- if (suits) base_quantiles(x, NULL, probs, na.rm)
   if (is.null(result)) {
-    return(fall_back_and_return(quantile, x, probs = probs, na.rm = na.rm, names = names, ...))
+    return(fall_back_and_return(quantile, x, probs, na.rm = na.rm, names = names, type = type, ...))
   }
   `names<-`(result, if (names) quantile_names(probs))
+}
+
+#' @importFrom stats weighted.mean
+#' @export
+weighted.mean.gpu_array <- function(x, w, ..., na.rm = FALSE) {
+  if (missing(w)) {
+    return(mean(x, na.rm = na.rm))
+  }
+  if (!is_nonempty_operand(x) || !is_real(w) || length(w) != length(x) || !is_flag(na.rm)) {
+    return(fall_back_and_return(weighted.mean, x, w, ..., na.rm = na.rm))
+  }
+  x <- as.vector(x)
+  w <- beside(as.double(w), x)
+  if (na.rm) w[is.na(x)] <- 0
+  # A weight of zero takes its value out, whatever that is.
+  sum(replace(x * w, w == 0, 0)) / sum(w)
 }
 
 are_probabilities <- function(p) {
@@ -38,7 +50,7 @@ quantile_names <- function(probs) names(quantile(0, probs))
 
 # For an NA that is not to be removed, base R has an error.
 base_quantiles <- function(x, margin, probs, na_rm) {
-  if (are_probabilities(probs) && (isTRUE(na_rm) || !anyNA(x))) {
+  if (are_probabilities(probs) && (isTRUE(na_rm) || !happens(is.na(x)))) {
     summarise("quantile", x, margin, na_rm, probs = probs)
   }
 }
@@ -47,8 +59,13 @@ base_quantiles <- function(x, margin, probs, na_rm) {
 position_of <- function(op) {
   function(x) {
     result <- summarise(op, x, NULL, FALSE)
-    position <- as_r(result)
-    if (!is.null(result) && !is.na(position)) `names<-`(result, names(x)[position])
+    if (is.null(result)) {
+      NULL
+    } else if (happens(is.na(result))) {
+      result[0L]
+    } else {
+      `names<-`(result, labels_at(names(x), result))
+    }
   }
 }
 
@@ -66,13 +83,22 @@ which.max <- mask("which.max", position_of("argmax"))
 #' @usage NULL
 #' @export max.col
 max.col <- mask("max.col", function(m, ties.method = "random") {
-  is_repeatable <- identical(ties.method, "first") || identical(ties.method, "last")
-  if (!is_repeatable || !is_nonempty_real(m) || !is.matrix(m)) {
+  ties <- chosen_from(ties.method, c("random", "first", "last"))
+  m <- frame_as_matrix(m)
+  if (!nzchar(ties) || !is_nonempty_real(m) || !is.matrix(m) || ties == "random" && has_near_ties(m)) {
     return(NULL)
   }
-  column <- switch(ties.method,
-    first = summarise("argmax", m, 1L, FALSE),
-    last = ncol(m) + 1L - summarise("argmax", gpu_flip(m, 2L), 1L, FALSE)
-  )
-  ifelse(summarise("any", is.na(m), 1L, FALSE), NA_integer_, column)
+  column <- if (ties == "last") {
+    ncol(m) + 1L - summarise("argmax", gpu_flip(m, 2L), 1L, FALSE)
+  } else {
+    summarise("argmax", m, 1L, FALSE)
+  }
+  replace(column, summarise("any", is.na(m), 1L, FALSE), NA)
 })
+
+# Base R draws a number whenever an element is within 1e-5 of the greatest before it, relative to
+# the largest in its row. Such draws are left to it.
+has_near_ties <- function(m) {
+  gaps <- as_floating(m)[, -1L, drop = FALSE] - gpu_cummax(m, 2L)[, -ncol(m), drop = FALSE]
+  happens(abs(gaps) <= 2e-5 * gpu_max(abs(m), 2L)) || happens(is.infinite(m))
+}

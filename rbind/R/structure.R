@@ -122,13 +122,24 @@ by_diagonal <- function(op, x, offset) {
 #' @rdname masks
 #' @usage NULL
 #' @export
-diag <- mask("diag", function(x) {
-  if (!is_nonempty_operand(x)) {
+diag <- mask("diag", function(x = 1, nrow, ncol, names = TRUE) {
+  is_sized <- !missing(nrow) || !missing(ncol)
+  if (!is_operand(x) || !is_flag(names)) {
     NULL
   } else if (is.matrix(x)) {
     labels <- lapply(1:2, function(axis) dimnames(x)[[axis]][seq_len(min(dim(x)))])
-    `names<-`(gpu_diagonal(x), if (identical(labels[[1L]], labels[[2L]])) labels[[1L]])
-  } else if (length(x) > 1L && !is.array(x) && is.null(names(x))) {
-    operate("structure", "diagonal_matrix", list(x))
+    is_named <- names && length(x) > 0L && identical(labels[[1L]], labels[[2L]])
+    if (!is_sized) `names<-`(gpu_diagonal(x), if (is_named) labels[[1L]])
+  } else if (length(x) > 0L && length(dim(x)) < 2L && (is_sized || length(x) > 1L)) {
+    rows <- if (missing(nrow)) length(x) else as_r(nrow)
+    diagonal_matrix(x, rows, if (missing(ncol)) rows else as_r(ncol))
   }
 })
+
+diagonal_matrix <- function(x, rows, columns) {
+  if (is_gpu(x) && is_count(rows) && is_count(columns)) {
+    size <- min(rows, columns)
+    square <- operate("structure", "diagonal_matrix", list(recycled(x, size)))
+    gpu_pad(square, 0L, c(rows, columns) - size)
+  }
+}

@@ -3,118 +3,133 @@ NULL
 
 #' @export
 `[.gpu_array` <- function(x, ..., drop = TRUE) {
-  suits <- is_operand(x) && length(dim(x)) != 1L && is_flag(drop) && is.null(...names())
-  result <- if (suits) select(x, given_indices(...), drop)
-  if (is.null(result)) NextMethod() else result
+  indices <- given_indices(...)
+  uses <- count_use(x, indices)
+  if (!is_operand(x) || is_read_on_host(x, uses)) {
+    return(NextMethod())
+  }
+  drop <- as_r(drop)
+  result <- if (is_flag(drop) && is.null(names(indices))) select(x, indices, drop)
+  if (is.null(result)) {
+    indices <- plain_indices(indices)
+    result <- rearranged(x, function(places) subscript("[", places, indices, drop = drop))
+  }
+  .Call(wrap__small_uses, x, uses %% most_small_uses(x))
+  result
 }
 
-whole_axis <- structure(list(), class = "anygpu_whole_axis")
+#' @export
+`[[.gpu_array` <- function(x, ..., exact = TRUE) {
+  indices <- given_indices(...)
+  if (!is_operand(x)) {
+    NextMethod()
+  } else if (name_one_element(x, indices)) {
+    as.vector(x[...])
+  } else {
+    rearranged(x, function(places) subscript("[[", places, as_r(indices), exact = as_r(exact)))
+  }
+}
 
-given_indices <- function(...) {
-  indices <- rep(list(whole_axis), ...length())
+# Whether `[[` means what `[` does.
+name_one_element <- function(x, indices) {
+  extents <- if (length(indices) == 1L) length(x) else dim(x)
+  is_position <- function(i, extent) {
+    is_real(i) && !is.logical(i) && length(i) == 1L && !happens(is.na(i) | i < 1L | i >= extent + 1)
+  }
+  length(indices) > 0L && length(indices) == length(extents) && is.null(names(indices)) &&
+    all(mapply(is_position, indices, extents))
+}
+
+# A loop over single elements or short rows is far quicker in base R than on any device. So once
+# such uses have cost about what a download does, with no other op between them, `x` is downloaded.
+most_small_uses <- function(x) 1000L + as.integer(length(x) %/% 1e4)
+
+# How many small uses in a row this one makes.
+count_use <- function(x, indices) {
+  extents <- if (length(indices) == length(dim(x))) dim(x) else rep(length(x), length(indices))
+  size <- 1
   for (k in seq_along(indices)) {
-    if (!eval(call("missing", as.name(paste0("..", k))))) indices[k] <- list(...elt(k))
+    index <- indices[[k]]
+    if (is_gpu(index)) {
+      return(0L)
+    }
+    is_listed <- is.character(index) || is.numeric(index) && isTRUE(index[1L] > 0)
+    size <- size * if (is_listed) length(index) else extents[k]
   }
-  indices
+  if (size > 1024 || !is.null(attr(x, "gpu_dtype"))) 0L else .Call(wrap__small_uses, x, NULL) + 1L
 }
 
-# NULL unless every index names elements that exist.
+# Downloads `x` when its time has come, unless it cannot be read, as under gpu_jit().
+is_read_on_host <- function(x, uses) {
+  most <- most_small_uses(x)
+  if (uses == most && tryCatch(length(.subset(x, 1L)) == 1L, anygpu_error = function(e) FALSE)) {
+    .Call(wrap__small_uses, x, most)
+    return(TRUE)
+  }
+  uses > most
+}
+
 select <- function(x, indices, drop) {
-  if (is_quicker_on_host(x, indices)) {
-    NULL
-  } else if (length(indices) == 1L) {
-    select_elements(x, indices[[1L]])
-  } else if (length(indices) > 1L && length(indices) == length(dim(x))) {
-    select_slices(x, indices, drop)
-  }
-}
-
-# A loop that reads and assigns single elements would otherwise upload the array at every step.
-is_quicker_on_host <- function(x, indices) {
-  all(lengths(indices) == 1L) && is.null(attr(x, "gpu_dtype")) && .Call(wrap__is_on_host, x)
-}
-
-select_elements <- function(x, index) {
-  if (identical(index, whole_axis)) {
+  if (length(indices) == 1L && is_whole_axis(indices[[1L]])) {
     return(x)
   }
-  has_coordinates <- is.matrix(index) && !is.logical(index) && ncol(index) == length(dim(x))
-  positions <- if (!has_coordinates) positions_of(index, length(x), names(x))
-  if (!is.null(positions)) {
-    `names<-`(take(as.vector(x), positions, 1L), labels_at(names(x), positions))
+  positions <- all_positions(x, indices, is_open = TRUE)
+  if (length(positions) == 1L) {
+    result <- pick(as.vector(x), positions[[1L]], 1L)
+    if (!is.null(names(x))) names(result) <- labels_at(names(x), positions[[1L]])
+    result
+  } else if (length(positions) > 1L) {
+    result <- select_slices(x, positions)
+    if (!is.null(dimnames(x))) dimnames(result) <- Map(labels_at, dimnames(x), positions)
+    if (drop) drop(result) else result
   }
 }
 
-select_slices <- function(x, indices, drop) {
-  labels <- dimnames(x)
-  for (axis in seq_along(indices)) {
-    positions <- positions_of(indices[[axis]], dim(x)[axis], labels[[axis]])
-    if (is.null(positions)) {
-      return(NULL)
-    }
-    x <- take(x, positions, axis)
-    if (!is.null(labels)) labels[axis] <- list(labels_at(labels[[axis]], positions))
-  }
-  dimnames(x) <- labels
-  if (drop) drop(x) else x
+# The views come first, so that there is less to gather from.
+select_slices <- function(x, positions) {
+  are_runs <- vapply(positions, is_run, NA)
+  x <- block(x, replace(positions, !are_runs, lapply(dim(x)[!are_runs], run, from = 1L)))
+  for (axis in seq_along(positions)[!are_runs]) x <- pick(x, positions[[axis]], axis)
+  x
 }
 
-labels_at <- function(labels, positions) if (!is.null(labels)) labels[as_r(positions)]
+block <- function(x, runs) checked(.Call(wrap__operate, "subset", "block", list(x), run_options(runs)))
 
-# The positions, from 1 to `extent`, that an index names. NULL if one is NA or out of range.
-positions_of <- function(index, extent, labels) {
-  if (identical(index, whole_axis)) {
-    return(seq_len(extent))
-  }
-  positions <- if (is_gpu(index)) positions_on_device(index, extent)
-  if (is.null(positions)) positions_on_host(as_r(index), extent, labels) else positions
-}
-
-positions_on_device <- function(index, extent) {
-  if (!is_nonempty_real(index)) {
-    NULL
-  } else if (is.logical(index)) {
-    if (length(index) == extent && !anyNA(index)) operate("index", "which", list(index))
+# Gives NA for a position that is NA or past the end. A run needs `x` to be a vector.
+pick <- function(x, positions, axis) {
+  if (is_run(positions)) {
+    block(x, list(positions))
   } else {
-    positions <- as.integer(index)
-    if (isTRUE(as_r(all(positions >= 1L & positions <= extent)))) positions
+    operate("subset", "pick", list(x, positions), axis = axis)
   }
 }
 
-positions_on_host <- function(index, extent, labels) {
-  positions <- if (is.character(index)) {
-    match(index, labels, incomparables = c("", NA))
-  } else if (is_range(index) && index[1L] >= 1L && index[length(index)] <= extent) {
-    index
-  } else if (!is.logical(index) || length(index) <= extent) {
-    tryCatch(seq_len(extent)[as.vector(unclass(index))], error = function(e) NULL)
-  }
-  if (!anyNA(positions)) as.vector(positions)
-}
-
-# R knows that `a:b` is sorted, so for that this takes no time.
-is_range <- function(i) {
-  is_whole <- !is.object(i) && (is.integer(i) || (length(i) == 1L && are_whole(i)))
-  is_whole && length(i) > 0L && !anyNA(i) &&
-    as.double(i[length(i)]) - i[1L] == length(i) - 1 && !is.unsorted(i, strictly = TRUE)
-}
-
-# For positions that are known to be in range. A run of them is a view.
+# For integer positions that are known to be in range.
 take <- function(x, positions, axis) {
-  if (is_range(positions)) {
-    ends <- positions[c(1L, length(positions))]
-    operate("structure", "slice", list(x), axis = axis, from = ends[1L], to = ends[2L], by = 1L)
-  } else {
-    operate("index", "gather", list(x, positions), axis = axis, checked = TRUE)
-  }
+  operate("index", "gather", list(x, positions), axis = axis, checked = TRUE)
 }
 
 #' @rdname masks
 #' @usage NULL
 #' @export
 which <- mask("which", function(x, arr.ind = FALSE, useNames = TRUE) {
-  if (is_operand(x) && is.logical(x) && is_flag(arr.ind) && !(arr.ind && is.array(x))) {
-    positions <- operate("index", "which", list(x))
+  if (!is_operand(x) || !is.logical(x) || !is_flag(arr.ind) || !is_flag(useNames)) {
+    return(NULL)
+  }
+  positions <- operate("index", "which", list(x))
+  if (arr.ind && is.array(x)) {
+    coordinates_of(positions, x, useNames)
+  } else {
     `names<-`(positions, labels_at(names(x), positions))
   }
 })
+
+coordinates_of <- function(positions, x, is_labelled) {
+  strides <- as.integer(cumprod(c(1, pmax(dim(x), 1L))))
+  along <- function(axis) (positions - 1L) %/% strides[axis] %% dim(x)[axis] + 1L
+  columns <- lapply(axes_of(x), along)
+  result <- gpu_concatenate(columns, 2L)
+  labels <- dimnames(arrayInd(integer(), dim(x), dimnames(x), is_labelled))
+  if (is_labelled) labels[1L] <- list(labels_at(dimnames(x)[[1L]], columns[[1L]]))
+  `dimnames<-`(result, labels)
+}

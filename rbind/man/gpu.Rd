@@ -13,8 +13,8 @@ as_r(x)
 is_gpu(x)
 }
 \arguments{
-\item{x}{For \code{gpu()}, a logical or numeric vector, matrix or array, a \code{gpu_array}, or a list of
-these; with \code{"i64"} or \code{"u64"}, also decimal strings. For the others, anything.}
+\item{x}{For \code{gpu()}, a logical or numeric vector, matrix or array, a \code{gpu_array}, a data frame
+or a list of these; with \code{"i64"} or \code{"u64"}, also decimal strings. For the others, anything.}
 
 \item{dtype}{One of the \link{dtypes}. By default, that of \code{x}: doubles stay doubles.}
 

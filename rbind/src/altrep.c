@@ -9,6 +9,7 @@
 #include <R_ext/Altrep.h>
 #include <R_ext/Rdynload.h>
 #include <Rversion.h>
+#include <string.h>
 #ifndef _WIN32
 #include <pthread.h>
 #endif
@@ -75,13 +76,20 @@ static void raise_if(const char *message) {
 
 static R_xlen_t vector_length(SEXP x) { return anygpu_handle_length(handle_in(x)); }
 
+static void ensure_host_copy(SEXP x) {
+    if (R_altrep_data2(x) != R_NilValue) return;
+    raise_if(anygpu_handle_prepare_read(handle_in(x)));
+    SEXP host = PROTECT(Rf_allocVector(TYPEOF(x), vector_length(x)));
+    raise_if(anygpu_handle_read(handle_in(x), values_of(host)));
+    R_set_altrep_data2(x, host);
+    UNPROTECT(1);
+}
+
 static void *vector_dataptr(SEXP x, Rboolean writeable) {
     if (R_altrep_data2(x) == R_NilValue) {
-        raise_if(anygpu_handle_prepare_read(handle_in(x)));
-        SEXP host = PROTECT(Rf_allocVector(TYPEOF(x), vector_length(x)));
-        raise_if(anygpu_handle_read(handle_in(x), values_of(host)));
-        R_set_altrep_data2(x, host);
-        UNPROTECT(1);
+        /* Reading one value, as `if` does, is not work that could have stayed on the device. */
+        if (vector_length(x) > 1) call_r("note_download", Rf_ScalarReal(vector_length(x)));
+        ensure_host_copy(x);
     }
     void *values = values_of(R_altrep_data2(x));
     if (writeable) anygpu_handle_expose(handle_in(x), values);
@@ -113,11 +121,14 @@ static SEXP vector_duplicate(SEXP x, Rboolean deep) {
 }
 
 /* With no state, saveRDS() writes plain values that open anywhere. Only 64-bit integers may need
- * one, and not if they have been downloaded. */
+ * one, and not if they have been downloaded. Saving is no fallback, so the download is made here. */
 static SEXP vector_serialized_state(SEXP x) {
-    if (!anygpu_handle_is_long_integer(handle_in(x)) || R_altrep_data2(x) != R_NilValue) return NULL;
-    SEXP state = call_r("exact_state", vector_duplicate(x, FALSE));
-    return state == R_NilValue ? NULL : state;
+    if (anygpu_handle_is_long_integer(handle_in(x)) && R_altrep_data2(x) == R_NilValue) {
+        SEXP state = call_r("exact_state", vector_duplicate(x, FALSE));
+        if (state != R_NilValue) return state;
+    }
+    ensure_host_copy(x);
+    return NULL;
 }
 
 static SEXP vector_unserialize(SEXP class, SEXP state) { return call_r("from_exact_state", state); }
@@ -152,8 +163,18 @@ typedef struct {
     const int *dim;
     const char *claimed_dtype;
     R_xlen_t length;
-    int rank, type, has_class, has_other_class, has_other_attributes;
+    int rank, type, has_class, has_other_class, has_labels, has_other_attributes, has_own_handle;
 } Description;
+
+/* "gpu_array" alone, or before the one class whose values need no methods of their own. */
+static Rboolean is_our_class(SEXP class) {
+    if (TYPEOF(class) != STRSXP || STRING_ELT(class, 0) != STRING_ELT(class_name, 0)) return FALSE;
+    return XLENGTH(class) == 1 || (XLENGTH(class) == 2 && !strcmp(CHAR(STRING_ELT(class, 1)), "dist"));
+}
+
+static SEXP label_symbol(SEXP x) {
+    return Rf_getAttrib(x, R_DimSymbol) == R_NilValue ? R_NamesSymbol : R_DimNamesSymbol;
+}
 
 /* One call that allocates nothing: asking piece by piece through extendr costs more than an op. */
 Description anygpu_describe(SEXP x) {
@@ -166,12 +187,21 @@ Description anygpu_describe(SEXP x) {
         .length = Rf_xlength(x),
         .rank = Rf_length(dim),
         .type = TYPEOF(x),
-        .has_class = is_one_string(class) && STRING_ELT(class, 0) == STRING_ELT(class_name, 0),
+        .has_class = is_our_class(class),
+        .has_labels = Rf_getAttrib(x, label_symbol(x)) != R_NilValue,
     };
+    about.has_own_handle = about.handle && R_altrep_inherits(x, class_for(about.type)) &&
+                           R_altrep_data2(x) == R_NilValue;
     about.has_other_class = class != R_NilValue && !about.has_class;
     about.has_other_attributes =
-        attribute_count(x) > (about.rank > 0) + about.has_class + (about.claimed_dtype != NULL);
+        attribute_count(x) > (about.rank > 0) + (about.has_class && XLENGTH(class) == 1) +
+                                 about.has_labels + (about.claimed_dtype != NULL);
     return about;
+}
+
+/* Both have one shape. */
+void anygpu_copy_labels(SEXP from, SEXP to) {
+    Rf_setAttrib(to, label_symbol(from), Rf_getAttrib(from, label_symbol(from)));
 }
 
 /* A gpu_array that owns the handle. Rank 0 stands for a vector without dim, and an empty
@@ -197,6 +227,7 @@ SEXP anygpu_wrap(Handle *handle, int type, const int *dim, int rank, const char 
 static R_altrep_class_t with_methods(R_altrep_class_t class) {
     R_set_altrep_Length_method(class, vector_length);
     R_set_altrep_Duplicate_method(class, vector_duplicate);
+    R_set_altrep_Serialized_state_method(class, vector_serialized_state);
     R_set_altvec_Dataptr_method(class, vector_dataptr);
     R_set_altvec_Dataptr_or_null_method(class, vector_dataptr_or_null);
     return class;
@@ -225,7 +256,6 @@ void R_init_anygpu(DllInfo *dll) {
     R_set_altinteger_Elt_method(integer_class, integer_element);
     R_set_altreal_Elt_method(real_class, real_element);
     R_set_altcomplex_Elt_method(complex_class, complex_element);
-    R_set_altrep_Serialized_state_method(real_class, vector_serialized_state);
     R_set_altrep_Unserialize_method(real_class, vector_unserialize);
     class_name = constant_string("gpu_array");
     dtype_symbol = Rf_install("gpu_dtype");

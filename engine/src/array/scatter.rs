@@ -22,7 +22,29 @@ impl Array {
         axis: usize,
     ) -> Result<Self> {
         let (indices, values) = self.scattered("scatter", indices, values.into(), axis)?;
-        if values.is_empty() {
+        self.with_last_values(
+            &indices.checked_indices("scatter", self.shape()[axis])?,
+            &values,
+            axis,
+        )
+    }
+
+    /// As [`Array::scatter`], but a value whose index is out of range is left out. Nothing waits.
+    pub fn scatter_or_skip<'a>(
+        &self,
+        indices: &Self,
+        values: impl Into<Operand<'a>>,
+        axis: usize,
+    ) -> Result<Self> {
+        let (indices, values) = self.scattered("scatter_or_skip", indices, values.into(), axis)?;
+        let indices =
+            indices.are_below(self.shape()[axis])?.select(indices.cast(DType::I32)?, -1)?;
+        self.with_last_values(&indices, &values, axis)
+    }
+
+    /// Each of `indices` is in range or is -1.
+    fn with_last_values(&self, indices: &Self, values: &Self, axis: usize) -> Result<Self> {
+        if values.is_empty() || self.is_empty() {
             return self.cast(values.dtype());
         }
         let count = indices.shape()[axis];
@@ -30,7 +52,7 @@ impl Array {
             Self::iota(&[count], DType::I32, self.device())?.add(1)?.along(axis, self.rank())?;
         let last_turns = turns.broadcast_to(indices.shape())?.combined_at(
             ReduceOp::Max,
-            &indices,
+            indices,
             axis,
             self.shape()[axis],
         )?;
@@ -45,6 +67,7 @@ impl Array {
         axis: usize,
     ) -> Result<Self> {
         let (indices, values) = self.scattered("scatter_add", indices, values.into(), axis)?;
+        let indices = indices.checked_indices("scatter_add", self.shape()[axis])?;
         let sums = values.group_sums(&indices, self.shape()[axis], axis)?;
         self.add(sums)?.cast(values.dtype().at_least(Class::Integer))
     }
@@ -88,7 +111,7 @@ impl Array {
         Ok(indices)
     }
 
-    /// The checked indices, and a value for each element that they name.
+    /// The indices at this rank, and a value for each element that they name.
     fn scattered(
         &self,
         op: &str,
@@ -109,7 +132,7 @@ impl Array {
                 values.shape()
             );
         };
-        Ok((indices.checked_indices(op, self.shape()[axis])?, values))
+        Ok((indices, values))
     }
 
     /// Each of `groups` is in `0..count` or is -1.

@@ -39,6 +39,31 @@ differences <- function(actual, expected, ulps) {
   if (!same) "values"
 }
 
+shown <- function(x) substr(deparse1(if (inherits(x, "error")) x$message else x), 1, 400)
+
+# The same through lists and attributes, with each value within a share of the largest, or of 1.
+mismatch <- function(actual, expected, share, least_scale = 1) {
+  if (!identical(typeof(actual), typeof(expected)) || length(actual) != length(expected)) {
+    return("type or length")
+  }
+  tags <- sort(names(attributes(expected)))
+  if (!identical(sort(names(attributes(actual))), tags)) {
+    return("attributes")
+  }
+  inner <- function(x) c(attributes(x)[tags], if (is.list(x)) unclass(x))
+  found <- unlist(Map(mismatch, inner(actual), inner(expected), share, least_scale))
+  if (length(found) > 0L || is.list(expected)) {
+    return(if (length(found) > 0L) paste(names(found)[1L], found[[1L]]))
+  }
+  attributes(actual) <- NULL
+  attributes(expected) <- NULL
+  is_near <- if (is_inexact(expected) && identical(is.na(actual), is.na(expected))) {
+    bound <- share * max(abs(expected[is.finite(expected)]), least_scale)
+    isTRUE(all(is.na(expected) | actual == expected | abs(actual - expected) <= bound))
+  }
+  if (!isTRUE(is_near) && !identical(actual, expected)) "values"
+}
+
 # Calls f with plain arguments, and again with those at `on` moved to the device. Both must fail, or
 # agree. With `on_device`, the second must also return a gpu_array without falling back.
 expect_as_base <- function(f, ..., on = seq_len(...length()), ulps = 0, on_device = TRUE) {
@@ -53,7 +78,6 @@ expect_as_base <- function(f, ..., on = seq_len(...length()), ulps = 0, on_devic
   } else {
     differences(as_r(actual), expected, ulps)
   }
-  shown <- function(x) substr(deparse1(if (inherits(x, "error")) x$message else x), 1, 400)
   testthat::expect(is.null(problem), paste0(
     problem, "\n  call: ", shown(f), "\n  with: ", shown(plain), " (on the device: ", shown(on),
     ")\n  got:  ", shown(as_r(actual)), "\n  want: ", shown(expected)
@@ -86,3 +110,6 @@ edge_values <- list(
   integer = c(0L, 1L, -1L, 2L, -3L, 7L, 46341L, .Machine$integer.max, -.Machine$integer.max, NA),
   double = c(0, -0, 1, -1, 2, -2, 0.5, -8, 6, -7, 3, 2.5, 1e3, Inf, -Inf, NaN, NA)
 )
+
+# Base R as it is without anygpu.
+unmasked_scope <- list2env(mget(c("head", "tail"), asNamespace("utils")), parent = asNamespace("stats"))

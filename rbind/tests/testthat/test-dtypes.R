@@ -12,7 +12,7 @@ test_that("every dtype is the narrowest R type that holds it, and survives seria
     for (copy in list(y, unserialize(serialize(y, NULL)))) {
       expect_identical(c(dtype(copy), typeof(copy)), c(dtype, types[[dtype]]))
       expect_identical(as_r(copy), expected)
-      expect_identical(copy[[3]], expected[[3]])
+      expect_identical(as_r(copy[[3]]), expected[[3]])
     }
   }
 })
@@ -121,9 +121,9 @@ test_that("an integer beyond 2^53 is never rounded silently", {
   x <- gpu(huge, "i64")
   rounders <- c(
     as_r, as.double, as.complex, mean, sqrt, unique, summary, as.list, base::which.max, stats::sd,
-    function(x) x[[1]], function(x) x * 0.5, function(x) x / 1, function(x) x[c(1, NA)],
+    function(x) unclass(x)[[1]], function(x) x * 0.5, function(x) x / 1,
     function(x) c(x, 0.5), function(x) x %*% c(0.5, 1, 1), function(x) unclass(x) + 0,
-    function(x) serialize(x, NULL, version = 2), function(x) `[<-`(x, 3, 0)
+    function(x) serialize(x, NULL, version = 2), function(x) `[<-`(x, 3, 0.5)
   )
   for (f in rounders) expect_anygpu_error(f(x), "beyond 2^53")
 })

@@ -49,11 +49,65 @@ test_that("indexing changes neither the index nor another array", {
   expect_identical(as_r(list(i, x, y)), list(c(2, 4), c(0, 0, 2, 3, 4), 1:5 + 0))
 })
 
-test_that("a loop over single elements does not upload at each step", {
-  x <- gpu(numeric(1000))
-  x[1] <- 1
-  expect_equal(counted("upload_bytes", for (i in 2:1000) x[i] <- x[i - 1] + 1), 0)
-  expect_values(x + 0, 1:1000 + 0)
+test_that("a long loop over single elements or short rows moves to base R", {
+  skip_if_not(runs_all)
+  x <- gpu(numeric(5000))
+  expect_lte(counted("fallbacks", for (i in 2:5000) x[i] <- x[i - 1] + 1), 2)
+  expect_identical(x, 0:4999 + 0)
+  rows <- gpu(matrix(1:9000, 3000))
+  expect_equal(counted("fallbacks", ends <- lapply(1:3000, function(i) rows[i, -2])), 1)
+  expect_identical(as_r(ends), lapply(1:3000, function(i) i + c(0L, 6000L)))
+  mixed <- gpu(numeric(10))
+  expect_equal(counted("fallbacks", for (i in 1:1100) mixed[1] <- sum(mixed) + 1), 0)
+  expect_values(mixed[1], 1100)
+})
+
+test_that("assignment changes no other array, whether or not the code is compiled", {
+  aliases <- function(x) {
+    x <- x + 0
+    y <- x
+    x[1] <- -1
+    held <- list(x)
+    x[2] <- -2
+    view <- x[2:3]
+    x[3] <- -3
+    copy <- held
+    held[[1]][4] <- -4
+    inner <- function(z) `[<-`(z, 5, -5)
+    changing <- function(z) {
+      z[[6]] <- -6
+      x[7] <- -7
+      list(z, x)
+    }
+    named <- stats::setNames(x, seq_along(x))
+    named[8] <- -8
+    later <- (function(z) function() z)(x)
+    later()
+    x[9] <- -9
+    pending <- x + {
+      x[10] <- -10
+      1
+    }
+    list(x, y, held, view, copy, inner(x), changing(x), named, later(), pending, x)
+  }
+  for (f in c(aliases, compiler::cmpfun(aliases))) {
+    for (n in cases(c(100, 10))) expect_identical(as_r(f(gpu(seq_len(n)))), f(seq_len(n)))
+  }
+})
+
+test_that("base R's errors and warnings come with no download", {
+  x <- gpu(m)
+  downloaded <- counted("download_bytes", {
+    expect_error(x[4, 1], "subscript out of bounds")
+    expect_error(x[["z"]], "subscript out of bounds")
+    expect_error(x[, "z"] <- 1, "subscript out of bounds")
+    expect_error(x[1, 1, 1], "incorrect number of dimensions")
+    expect_error(x[c(1, NA)] <- 1:2, "NAs are not allowed")
+    expect_error(x[1, ] <- 1:3, "not a multiple of replacement length")
+    expect_warning(x[1:3] <- 1:2, "not a multiple of replacement length")
+  })
+  expect_equal(downloaded, 0)
+  expect_error(x[gpu(c(1, 4)), ], "subscript out of bounds")
 })
 
 test_that("which follows base R", {

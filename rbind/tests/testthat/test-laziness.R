@@ -64,10 +64,3 @@ test_that("results that R has yet to collect do not pile up on the device", {
   }, 0)
   expect_lt(max(growth), 512 * 2^20)
 })
-
-test_that("one array has one value", {
-  inputs <- gpu(replicate(3, runif(1e4), simplify = FALSE))
-  y <- inputs[[1]] * inputs[[2]] + inputs[[3]]
-  largest <- as_r(max(y))
-  expect_true(as_r(any(y == largest)))
-})

@@ -62,7 +62,7 @@ test_that("an integer beyond 2^53 can be looked at", {
   expect_exact(head(x, 1), "-9007199254740993")
   expect_values(tail(x, 1), c(b = 1000))
   expect_identical(dim(head(cbind(x, x), 1)), 1:2)
-  expect_identical(capture.output(str(x)), " 'gpu_array' i64 [1:2] -9007199254740993 1000")
+  expect_identical(capture.output(str(unname(x))), " 'gpu_array' i64 [1:2] -9007199254740993 1000")
   marked <- c(a = "-9,007,199,254,740,993", b = "1,000")
   expect_identical(format(x, big.mark = ",", trim = TRUE), marked)
   expect_identical(format(x, big.mark = ","), format(marked, justify = "right"))

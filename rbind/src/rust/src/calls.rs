@@ -1,7 +1,7 @@
 //! The `.Call`s that build and read arrays. R code has checked the arguments, and sets every
 //! attribute of a result but its class, dtype and `dim`.
 
-use crate::handle::{resident, wrap};
+use crate::handle::{self, resident, wrap};
 use crate::host;
 use crate::kind::{Kind, MAX_EXACT};
 use crate::object::Object;
@@ -143,7 +143,7 @@ fn binary(op: &str, e1: Robj, e2: Robj) -> Robj {
     call(|| apply_operator(op, &Operand::new(&e1)?, &Operand::new(&e2)?))
 }
 
-/// An operand with no attributes for R code to carry over.
+/// An operand with nothing but labels to carry over, and so nothing for R code to do.
 fn bare(x: &Robj) -> Option<Object<'_>> {
     Object::of(x).filter(|object| !object.has_other_attributes)
 }
@@ -154,22 +154,42 @@ fn shortcut(work: impl Fn() -> Result<Robj>) -> Robj {
     if result.is_string() { ().into() } else { result }
 }
 
-/// [`binary`] for equal shapes, or a scalar.
+/// [`binary`] for equal shapes, or a shorter vector that is recycled a whole number of times.
 #[extendr]
 fn bare_binary(op: &str, e1: Robj, e2: Robj) -> Robj {
     shortcut(|| {
         let (Some(x), Some(y)) = (bare(&e1), bare(&e2)) else { return Ok(().into()) };
         let (x, y) = (Operand::of(x)?, Operand::of(y)?);
-        let is_scalar = |operand: &Operand| operand.len == 1 && !operand.has_dim;
-        let simple = x.len.min(y.len) > 0 && (x.shape == y.shape || is_scalar(&x) || is_scalar(&y));
-        if simple { apply_operator(op, &x, &y) } else { Ok(().into()) }
+        let recycles =
+            |short: &Operand, long: &Operand| !short.has_dim && long.len.is_multiple_of(short.len);
+        let is_alike = x.shape == y.shape && x.has_dim == y.has_dim;
+        let is_lone_array = |x: &Operand| x.has_dim && x.len == 1;
+        let simple = x.len.min(y.len) > 0
+            && (is_alike
+                || recycles(&x, &y) && !is_lone_array(&y)
+                || recycles(&y, &x) && !is_lone_array(&x));
+        let result = if simple { apply_operator(op, &x, &y)? } else { ().into() };
+        let lends = |z: &&Operand| {
+            z.object.has_labels
+                && z.len == x.len.max(y.len)
+                && z.has_dim == (x.has_dim || y.has_dim)
+        };
+        if let Some(lender) = [&x, &y].into_iter().find(lends).filter(|_| !result.is_null()) {
+            lender.object.lend_labels(&result);
+        }
+        Ok(result)
     })
 }
 
 fn apply_function(op: &str, x: Option<Object>) -> Result<Robj> {
     let Some(x) = x.map(Operand::of).transpose()? else { return Ok(().into()) };
     let result = elementwise::unary(op, &x)?;
-    result.map_or(Ok(().into()), |result| wrap(result, x.home()?, x.has_dim))
+    let Some(result) = result else { return Ok(().into()) };
+    let result = wrap(result, x.home()?, x.has_dim)?;
+    if x.object.has_labels {
+        x.object.lend_labels(&result);
+    }
+    Ok(result)
 }
 
 /// `NULL` if there is no rule for the op or for such an `x`.
@@ -183,8 +203,24 @@ fn bare_unary(op: &str, x: Robj) -> Robj {
     shortcut(|| apply_function(op, bare(&x)))
 }
 
+/// Whether a logical array has a TRUE.
+#[extendr]
+fn has_true(x: Robj) -> Robj {
+    call(|| Ok(happens(&Operand::new(&x)?.alone()?.array.eq(1)?)?.into()))
+}
+
+/// Gives `x`, which R is assigning to and nothing else refers to, the values of `result`. Says
+/// whether it could.
+#[extendr]
+fn overwrite(x: Robj, result: Robj) -> bool {
+    let objects = Object::of(&x).zip(Object::of(&result));
+    objects.is_some_and(|(x, result)| handle::overwrite(&x, &result))
+}
+
 extendr_module! {
     mod calls;
+    fn has_true;
+    fn overwrite;
     fn place;
     fn place_among;
     fn prepare_download;

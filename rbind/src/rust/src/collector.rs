@@ -17,6 +17,12 @@ thread_local! {
     /// The least in use since the last collection of any kind.
     static RECENT: Cell<u64> = const { Cell::new(0) };
     static RESTED_AT: Cell<Option<Instant>> = const { Cell::new(None) };
+    static UPDATE_IS_DUE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A dead temporary such as `x[, j]` would keep an array of this size from being updated in place.
+pub fn expect_update(bytes: usize) {
+    UPDATE_IS_DUE.set(bytes as u64 >= WORTH_COLLECTING);
 }
 
 fn bytes_in_use() -> u64 {
@@ -52,8 +58,9 @@ pub fn relieve_pressure() {
         if bytes_in_use() > live + headroom / 4 * 3 {
             collect_all();
         }
-    } else if in_use >= recent + WORTH_COLLECTING
-        && RESTED_AT.get().is_none_or(|at| Instant::now() > at)
+    } else if UPDATE_IS_DUE.take()
+        || in_use >= recent + WORTH_COLLECTING
+            && RESTED_AT.get().is_none_or(|at| Instant::now() > at)
     {
         collect_young();
     }

@@ -3,7 +3,7 @@
 use crate::object::{self, Object};
 use crate::placement::Site;
 use crate::vector::Vector;
-use crate::{host, session};
+use crate::{collector, host, session};
 use anygpu::{Error, ErrorKind, Result};
 use extendr_api::Robj;
 use std::cell::RefCell;
@@ -22,6 +22,8 @@ pub struct Handle {
     /// While R may be writing to the host copy: that copy's hash when it last matched the device's.
     /// Mere readers ask for writable pointers too, and should not cause an upload.
     exposed: Option<u128>,
+    /// How often in a row R has read or written just a few elements. Any op sets it to 0.
+    small_uses: i32,
 }
 
 impl Handle {
@@ -38,7 +40,12 @@ pub fn wrap(vector: Vector, site: Site, has_dim: bool) -> Result<Robj> {
     let dim = (extents.map(|&extent| c_int::try_from(extent)).collect::<Result<Vec<_>, _>>())
         .map_err(|_| Error::new(ErrorKind::Shape, "an extent is too large for an R array"))?;
     let kind = vector.kind;
-    let handle = Box::into_raw(Box::new(Handle { vector, follows: site.follows, exposed: None }));
+    let handle = Box::into_raw(Box::new(Handle {
+        vector,
+        follows: site.follows,
+        exposed: None,
+        small_uses: 0,
+    }));
     // SAFETY: the kind and `dim` are the handle's own.
     Ok(unsafe { object::new_gpu_array(handle.cast(), kind, &dim) })
 }
@@ -49,6 +56,30 @@ pub fn is_on_host(x: &Object) -> bool {
     unsafe { x.handle.cast::<Handle>().as_ref() }.is_none_or(|handle| handle.exposed.is_some())
 }
 
+/// Returns the count of small uses, after setting it if there is a new one.
+pub fn small_uses(x: &Object, count: Option<i32>) -> i32 {
+    // SAFETY: as in `resident`.
+    let Some(handle) = (unsafe { x.handle.cast::<Handle>().as_mut() }) else { return 0 };
+    handle.small_uses = count.unwrap_or(handle.small_uses);
+    handle.small_uses
+}
+
+/// Lets go of the old values at once, as R's collector would not, so that the engine can update
+/// their memory in place.
+pub fn overwrite(x: &Object, result: &Object) -> bool {
+    if !x.has_own_handle || !result.has_own_handle || x.handle == result.handle {
+        return false;
+    }
+    // SAFETY: as in `resident`, and they are two handles.
+    let (old, new) = unsafe { (&mut *x.handle.cast::<Handle>(), &*result.handle.cast::<Handle>()) };
+    let fits = old.vector.kind == new.vector.kind && x.len == result.len;
+    if fits {
+        *old = new.clone();
+        collector::expect_update(old.host_bytes());
+    }
+    fits
+}
+
 /// The device's copy of `x`, brought up to date, if it has one.
 pub fn resident(x: &Object) -> Result<Option<(Vector, Site)>> {
     // SAFETY: the pointer is null or came from `wrap`, and lives as long as `x`. R has one thread,
@@ -56,6 +87,7 @@ pub fn resident(x: &Object) -> Result<Option<(Vector, Site)>> {
     let Some(handle) = (unsafe { x.handle.cast::<Handle>().as_mut() }) else {
         return Ok(None);
     };
+    handle.small_uses = 0;
     if let Some(earlier) = handle.exposed {
         let values = x.values()?;
         let hash = xxh3_128(values.bytes());
@@ -121,10 +153,6 @@ extern "C" fn anygpu_handle_prepare_read(handle: &Handle) -> *const c_char {
 unsafe extern "C" fn anygpu_handle_read(handle: &Handle, values: *mut u8) -> *const c_char {
     // SAFETY: the caller's duty.
     let bytes = unsafe { std::slice::from_raw_parts_mut(values, handle.host_bytes()) };
-    // Reading one value, as `if` does, is not work that could have stayed on the device.
-    if handle.vector.array.len() > 1 {
-        session::count_fallback();
-    }
     attempt(|| host::download(&handle.vector, bytes))
 }
 

@@ -45,6 +45,11 @@ fn is_on_host(x: Robj) -> bool {
 }
 
 #[extendr]
+fn small_uses(x: Robj, count: Option<i32>) -> i32 {
+    Object::of(&x).map_or(0, |x| handle::small_uses(&x, count))
+}
+
+#[extendr]
 fn devices() -> Robj {
     call(|| {
         let (devices, default) = (Device::list()?, placement::default_device()?);
@@ -140,6 +145,7 @@ extendr_module! {
     fn dtype_of;
     fn device_of;
     fn is_on_host;
+    fn small_uses;
     fn devices;
     fn set_device;
     fn set_cache_folder;

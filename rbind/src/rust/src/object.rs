@@ -18,12 +18,15 @@ struct Description {
     r#type: c_int,
     has_class: c_int,
     has_other_class: c_int,
+    has_labels: c_int,
     has_other_attributes: c_int,
+    has_own_handle: c_int,
 }
 
 unsafe extern "C" {
     pub safe fn anygpu_fork_depth() -> c_int;
     fn anygpu_describe(x: Sexp) -> Description;
+    fn anygpu_copy_labels(from: Sexp, to: Sexp);
     fn anygpu_wrap(
         handle: *mut c_void,
         r#type: c_int,
@@ -52,8 +55,12 @@ pub struct Object<'a> {
     pub has_class: bool,
     /// What its `gpu_dtype` attribute says. That does not prove that its values fit.
     pub claimed_dtype: Option<&'a CStr>,
-    /// Besides `dim`, the class and `gpu_dtype`.
+    /// `dimnames`, or a vector's `names`.
+    pub has_labels: bool,
+    /// Besides those, `dim`, the class and `gpu_dtype`.
     pub has_other_attributes: bool,
+    /// No wrapper of R's stands before the handle, and no host copy behind it.
+    pub has_own_handle: bool,
 }
 
 pub enum Values<'a> {
@@ -99,7 +106,15 @@ impl<'a> Object<'a> {
             has_class: about.has_class != 0,
             claimed_dtype,
             has_other_attributes: about.has_other_attributes != 0,
+            has_labels: about.has_labels != 0,
+            has_own_handle: about.has_own_handle != 0,
         })
+    }
+
+    /// Gives its labels to a new array of its shape.
+    pub fn lend_labels(&self, result: &Robj) {
+        // SAFETY: both are protected, and labels that fit one fit the other, so R raises no error.
+        unsafe { anygpu_copy_labels(self.sexp, result.get().cast()) }
     }
 
     /// The values on the host.

@@ -12,6 +12,7 @@ mod reduce;
 mod scan;
 mod statistics;
 mod structure;
+mod subset;
 
 use crate::request::{Answer, Request, unknown};
 use anygpu::Result;
@@ -32,6 +33,7 @@ pub fn family(name: &str) -> Result<fn(&Request) -> Result<Answer>> {
         "reduce" => reduce::apply,
         "scan" => scan::apply,
         "structure" => structure::rearrange,
+        "subset" => subset::apply,
         _ => return Err(unknown(name)),
     })
 }

@@ -1,0 +1,99 @@
+#' @include mask.R
+NULL
+
+replacement <- function(op) {
+  force(op)
+  function(x, ..., value) {
+    indices <- given_indices(...)
+    if (missing(value)) {
+      value <- indices[[length(indices)]]
+      indices <- indices[-length(indices)]
+    }
+    is_ordinary <- op == "[<-" ||
+      is_operand(value) && length(value) == 1L && name_one_element(x, indices)
+    # In `x[i] <- value`, R has made sure that nothing else refers to what it calls `*tmp*`.
+    is_unshared <- identical(substitute(x), quote(`*tmp*`))
+    assign_to(x, if (is_ordinary) "[<-" else op, indices, value, is_unshared)
+  }
+}
+
+#' @export
+`[<-.gpu_array` <- replacement("[<-")
+
+#' @export
+`[[<-.gpu_array` <- replacement("[[<-")
+
+assign_to <- function(x, op, indices, value, is_unshared) {
+  in_base_r <- function(x, indices, value) subscript(op, x, indices, value = value)
+  if (!is_operand(x) || !is_operand(value)) {
+    return(fall_back(in_base_r, x, indices, value, .cause = "the value is not logical or numeric"))
+  }
+  uses <- count_use(x, indices)
+  if (uses >= most_small_uses(x)) {
+    # As a plain vector it takes the rest of the loop at base R's speed.
+    plain <- tryCatch(
+      fall_back(in_base_r, x, indices, value, .cause = "a loop assigns a few elements at a time"),
+      anygpu_error = function(e) NULL
+    )
+    if (!is.null(plain)) {
+      return(plain)
+    }
+    uses <- 0L
+  }
+  result <- if (op == "[<-" && is.null(names(indices))) assigned(x, indices, value)
+  result <- if (is.null(result)) {
+    indices <- plain_indices(indices)
+    rearranged(list(x, value), function(places) in_base_r(places[[1L]], indices, places[[2L]]))
+  } else if (is_unshared && .Call(wrap__overwrite, x, result)) {
+    x
+  } else {
+    shaped_like(result, x)
+  }
+  .Call(wrap__small_uses, result, uses)
+  result
+}
+
+# The new values of `x`. NULL if it would grow, or if base R would complain.
+assigned <- function(x, indices, value) {
+  if (length(x) == 0L || length(value) == 0L) {
+    return(NULL)
+  }
+  if (length(value) == 1L && length(indices) == 1L && is_mask_of(indices[[1L]], x)) {
+    return(operate("subset", "assign_where", list(x, value, indices[[1L]])))
+  }
+  positions <- all_positions(x, indices, allows_na = length(value) == 1L)
+  if (is.null(positions) || prod(vapply(positions, count_of, 0)) %% length(value) != 0) {
+    NULL
+  } else if (all(vapply(positions, is_run, NA))) {
+    checked(.Call(wrap__operate, "subset", "assign_block", list(x, value), run_options(positions)))
+  } else {
+    assign_at(x, positions, value)
+  }
+}
+
+is_mask_of <- function(index, x) {
+  is_nonempty_operand(index) && is.logical(index) && length(index) <= length(x)
+}
+
+assign_at <- function(x, positions, value) {
+  is_part <- function(p, extent) !is_run(p) || p$count != extent || p$by != 1L
+  are_parts <- mapply(is_part, positions, if (length(positions) == 1L) length(x) else dim(x))
+  operands <- c(list(x, value), lapply(positions[are_parts], expanded))
+  operate("subset", "assign_at", operands, operands = are_parts * (cumsum(are_parts) + 1L))
+}
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+`diag<-` <- mask("diag<-", function(x, value) {
+  if (is_nonempty_operand(x) && is.matrix(x) && length(value) %in% c(1L, min(dim(x)))) {
+    x <- beside(x, value)
+    x[seq.int(1L, by = nrow(x) + 1L, length.out = min(dim(x)))] <- value
+    x
+  }
+})
+
+#' @export
+`length<-.gpu_array` <- function(x, value) {
+  rearranged(x, function(places) `length<-`(places, as_r(value)))
+}

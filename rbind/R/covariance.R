@@ -1,0 +1,156 @@
+#' @include mask.R
+NULL
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+var <- mask("var", package = "stats", function(x, y = NULL, na.rm = FALSE, use) {
+  if (missing(use) && is.null(y) && length(dim(x)) < 2L) {
+    return(summarise("var", x, NULL, na.rm))
+  }
+  if (is_flag(na.rm)) {
+    if (missing(use)) use <- if (na.rm) "na.or.complete" else "everything"
+    is_lone_vector <- is.null(y) && is.null(dim(x))
+    covariation(x, if (is_lone_vector) x else y, use, "pearson", FALSE)
+  }
+})
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+cov <- mask("cov", package = "stats", function(x, y = NULL, use = "everything", method = "pearson") {
+  covariation(x, y, use, method, FALSE)
+})
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+cor <- mask("cor", package = "stats", function(x, y = NULL, use = "everything", method = "pearson") {
+  covariation(x, y, use, method, TRUE)
+})
+
+# The one of `choices` that a string begins, or else "".
+chosen_from <- function(value, choices) {
+  found <- if (is.character(value) && length(value) == 1L) choices[pmatch(value, choices)] else NA
+  if (is.na(found)) "" else found
+}
+
+# Covariances, or correlations if `is_scaled`. NULL where base R has an error, or the device no rule.
+covariation <- function(x, y, use, method, is_scaled) {
+  sets <- lapply(c(list(x), if (!is.null(y)) list(y)), frame_as_matrix)
+  use <- chosen_from(
+    use, c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+  )
+  method <- chosen_from(method, c("pearson", "spearman", "kendall"))
+  is_pairwise <- use == "pairwise.complete.obs"
+  has_rule <- nzchar(use) && (method == "pearson" || method == "spearman" && (is_scaled || !is_pairwise))
+  if (!has_rule || !are_observations(sets)) {
+    return(NULL)
+  }
+  columns <- observations(sets, use)
+  if (is.null(columns) || method == "spearman" && nrow(columns[[1L]]) < 2L) {
+    return(NULL)
+  }
+  ranked <- if (method == "spearman") function(x) gpu_cast(gpu_rank(x), dtype(x)) else identity
+  result <- (if (is_pairwise) by_pairs else by_columns)(columns, ranked, is_scaled)
+  if (!any(vapply(sets, is.matrix, NA))) {
+    return(as.vector(result))
+  }
+  labels <- lapply(sets[c(1L, length(sets))], function(x) if (is.matrix(x)) colnames(x))
+  `dimnames<-`(result, if (any(lengths(labels) > 0L)) labels)
+}
+
+are_observations <- function(sets) {
+  suits <- function(x) is_nonempty_real(x) && length(dim(x)) %in% c(0L, 2L)
+  all(vapply(sets, suits, NA)) && any(vapply(sets, is_gpu, NA)) &&
+    if (length(sets) == 1L) is.matrix(sets[[1L]]) else NROW(sets[[1L]]) == NROW(sets[[2L]])
+}
+
+# Float matrices with the rows that `use` keeps. NULL if it keeps none, or refuses an NA.
+observations <- function(sets, use) {
+  partner <- Find(is_gpu, sets)
+  as_columns <- function(x) as_floating(gpu_reshape(beside(x, partner), c(NROW(x), NCOL(x))))
+  sets <- lapply(sets, as_columns)
+  is_complete <- do.call(complete.cases, sets)
+  if (use %in% c("everything", "pairwise.complete.obs") || !happens(!is_complete)) {
+    return(sets)
+  }
+  rows <- which(is_complete)
+  if (use != "all.obs" && length(rows) > 0L) lapply(sets, take, rows, 1L)
+}
+
+as_correlations <- function(products, x_norms, y_norms) {
+  result <- pmin(pmax(products / (x_norms * y_norms), -1), 1)
+  replace(result, x_norms == 0 | y_norms == 0, NA)
+}
+
+by_columns <- function(sets, ranked, is_scaled) {
+  sets <- lapply(sets, ranked)
+  centred <- lapply(sets, function(x) x - by_column(colMeans(x), x))
+  ends <- c(1L, length(sets))
+  result <- crossprod(centred[[1L]], centred[[ends[2L]]])
+  count <- nrow(sets[[1L]])
+  result <- if (is_scaled) {
+    norms <- lapply(centred, function(x) sqrt(colSums(x^2)))[ends]
+    as_correlations(result, recycled(norms[[1L]], dim(result)), by_column(norms[[2L]], result))
+  } else {
+    result / (count - 1)
+  }
+  have_na <- lapply(sets, function(x) gpu_any(is.na(x), 1L))[ends]
+  result[outer(have_na[[1L]], have_na[[2L]], "|") | count < 2L] <- NA
+  if (is_scaled && length(sets) == 1L && count > 1L) result[row(result) == col(result)] <- 1
+  result
+}
+
+# Each pair of columns has its own rows, and so its own means. The arrays of all pairs are views,
+# and fuse into the sums.
+by_pairs <- function(sets, ranked, is_scaled) {
+  x <- sets[[1L]]
+  y <- sets[[length(sets)]]
+  extents <- c(dim(x), ncol(y))
+  pair <- list(gpu_broadcast(x, extents), gpu_broadcast(gpu_reshape(y, c(nrow(y), 1L, ncol(y))), extents))
+  is_absent <- is.na(pair[[1L]]) | is.na(pair[[2L]])
+  centred <- lapply(pair, function(z) {
+    z <- ranked(replace(z, is_absent, NA))
+    means <- gpu_reshape(gpu_mean(z, 1L, na.rm = TRUE), c(1L, extents[-1L]))
+    replace(z - gpu_broadcast(means, extents), is_absent, 0)
+  })
+  counts <- gpu_sum(!is_absent, 1L)
+  products <- gpu_sum(centred[[1L]] * centred[[2L]], 1L)
+  result <- if (is_scaled) {
+    norms <- lapply(centred, function(z) sqrt(gpu_sum(z^2, 1L)))
+    as_correlations(products, norms[[1L]], norms[[2L]])
+  } else {
+    products / (counts - 1L)
+  }
+  replace(result, counts < 2L, NA)
+}
+
+#' @rdname masks
+#' @usage NULL
+#' @export complete.cases
+complete.cases <- mask("complete.cases", package = "stats", function(...) {
+  sets <- lapply(list(...), frame_as_matrix)
+  suits <- function(x) is_nonempty_operand(x) && length(dim(x)) <= 2L && NROW(x) == NROW(sets[[1L]])
+  if (all(vapply(sets, suits, NA))) {
+    has_na <- function(x) if (is_gpu(x)) summarise("any", is.na(x), 1L, FALSE) else !stats::complete.cases(x)
+    !Reduce(`|`, lapply(sets, has_na))
+  }
+})
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+mahalanobis <- mask("mahalanobis", package = "stats", function(x, center, cov, inverted = FALSE, ...) {
+  x <- frame_as_matrix(x)
+  is_centred <- isFALSE(as_r(if (length(center) == 1L) center))
+  width <- if (is.matrix(x)) ncol(x) else length(x)
+  suits <- is_nonempty_real(x) && length(dim(x)) %in% c(0L, 2L) && is_flag(inverted) &&
+    is_real(cov) && identical(dim(cov), c(width, width)) &&
+    (is_centred || is_real(center) && length(center) == width)
+  if (suits) {
+    x <- beside(if (is.matrix(x)) x else matrix(x, 1L), if (is_gpu(cov)) cov else center)
+    if (!is_centred) x <- x - by_column(center, x)
+    rowSums((x %*% if (inverted) cov else solve(cov, ...)) * x)
+  }
+})

@@ -1,0 +1,21 @@
+.onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
+  .Call(wrap__set_cache_folder, enc2utf8(tools::R_user_dir("anygpu", "cache")))
+  register_forwarders()
+  setHook(packageEvent("Matrix", "attach"), raise_masks)
+}
+
+raised_masks <- "anygpu:masks"
+
+# Matrix's generics would hide our masks, and download. Ours pass its objects on, so they go first.
+raise_masks <- function(...) {
+  if (raised_masks %in% search()) detach(raised_masks, character.only = TRUE)
+  if ("package:anygpu" %in% search()) {
+    hidden <- intersect(ls("package:anygpu"), ls("package:Matrix"))
+    attach(mget(hidden, topenv()), name = raised_masks, warn.conflicts = FALSE)
+  }
+}
+
+# To detach them here would shift the place that R is about to detach.
+.onDetach <- function(libpath) { # nolint: object_name_linter.
+  if (raised_masks %in% search()) rm(list = ls(raised_masks), pos = raised_masks)
+}

@@ -1,0 +1,64 @@
+# apply, sweep and outer with the user's own functions.
+
+x <- matrix(c(3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8), 3, dimnames = list(letters[1:3], NULL))
+
+test_that("purity is read from the code, through what its names mean", {
+  draws <- function(v) v + stats::runif(1)
+  shadowed <- local({
+    sum <- function(v) print(v)
+    function(v) sum(v)
+  })
+  state <- new.env()
+  makeActiveBinding("ticking", function() stop("never read"), environment())
+  recursive <- function(v, n = 2) if (n == 0) v else recursive(v * 2, n - 1)
+  pure <- c(
+    `+`, sd, stats::sd, recursive, function(v) base::sum(v) + x[1], function(v, ...) mean(v, ...),
+    function(v) {
+      df <- length(v) - 1
+      square <- function(z) z^2
+      for (k in 1:2) v[k] <- square(v[k])
+      list(t = v)$t / df
+    }
+  )
+  impure <- c(
+    runif, draws, shadowed, function(v) draws(v), function(v) total <<- v, function(v) ticking,
+    function(v) state$last <- v, function(v) sapply(v, "runif"), function(v, f = sample) f(v),
+    function(v) stats::runif(1), function(v) Sys.time(), function(v) class(v)[1L] <- "a",
+    function(v) {
+      g <- sample
+      sample <- 1
+      g(v)
+    }
+  )
+  for (f in pure) expect_true(is_pure(f), label = deparse1(f))
+  for (f in impure) expect_false(is_pure(f), label = deparse1(f))
+  expect_false(is_pure(list(`+`, Sys.Date())))
+})
+
+test_that("a function with effects behaves as under base R", {
+  program <- function(x) {
+    set.seed(1)
+    seen <- list()
+    noisy <- function(p, q = 0) {
+      seen[[length(seen) + 1L]] <<- class(p)
+      p + q + runif(1)
+    }
+    list(apply(x, 1, noisy), sweep(x, 2, 1:4, noisy), outer(x, 1:2, noisy), max.col(x > 2), seen, runif(1))
+  }
+  expect_identical(as_r(program(gpu(x))), program(x))
+})
+
+test_that("a pure function runs on the device", {
+  expect_as_base(function(x) outer(x[, 1], 1:2, function(p, q) p * q + 1), x)
+  expect_as_base(function(x) sweep(x, 2, 4:1, pmin), x)
+  expect_as_base(function(x) max.col(x), x[, 1:2])
+})
+
+test_that("a pure function that needs values takes long slices in turn, on the device", {
+  long <- matrix(seq_len(3000) %% 7 - 2, 1000, dimnames = list(NULL, c("u", "v", "w")))
+  expect_as_base(function(x) apply(x, 2, function(v) if (v[1] > 0) c(n = sum(v)) else c(n = 0)), long)
+  skip_if_not(runs_all)
+  ragged <- function(x) apply(x, 2, function(v) v[v > v[1]])
+  expect_identical(as_r(ragged(gpu(long))), ragged(long))
+  expect_as_base(function(x) apply(x, 1, function(v) sum(v[v > 3])), x, on_device = FALSE)
+})

@@ -1,0 +1,37 @@
+test_that("saved arrays open in a new process, on another device", {
+  x <- scale(gpu(matrix(c(1, 2, 3, 2, NA, 6), 3, dimnames = list(NULL, c("a", "b"))), "f32"))
+  paths <- tempfile(fileext = c(".rds", ".RData", ".rds"))
+  saveRDS(x, paths[1])
+  save(x, file = paths[2])
+  code <- c(
+    sprintf("load('%s'); both <- list(gpu(x), readRDS('%s') + 0)", paths[2], paths[1]),
+    sprintf("saveRDS(as_r(both), '%s')", paths[3]),
+    "cat(sapply(both, dtype), sapply(both, device) == 'cpu')"
+  )
+  is_on_cpu <- device(x) == "cpu"
+  output <- run_script(code, paste0("ANYGPU_DEVICE=", if (is_on_cpu) "gpu" else "cpu"))
+  expect_identical(output, paste("f32 f32", !is_on_cpu, !is_on_cpu))
+  expect_identical(readRDS(paths[3]), as_r(list(x, x)))
+})
+
+test_that("arrays travel to and from the workers of a cluster, and of a future", {
+  skip_if_not(runs_all)
+  cluster <- parallel::makeCluster(1)
+  on.exit(parallel::stopCluster(cluster))
+  x <- gpu(c(a = 1, b = 2), "f32") * 2
+  work <- function(x) anygpu::gpu(x) + 1
+  environment(work) <- globalenv()
+  future::plan(future::cluster, workers = cluster)
+  on.exit(future::plan(future::sequential), add = TRUE, after = FALSE)
+  results <- list(parallel::parLapply(cluster, list(x), work)[[1]], future::value(future::future(work(x))))
+  for (result in results) {
+    expect_identical(dtype(result), "f32")
+    expect_values(result * 2, c(a = 6, b = 10))
+  }
+})
+
+test_that("a child that is forked before the first use has a device of its own", {
+  skip_on_os("windows")
+  code <- "cat(as_r(unlist(parallel::mclapply(1:2, function(i) sum(gpu(1:4 / i)), mc.cores = 2))))"
+  expect_identical(run_script(code), "10 5")
+})
