@@ -21,6 +21,10 @@ pub enum ErrorKind {
     OutOfMemory,
     /// A valid request that this device or shader language cannot serve.
     Unsupported,
+    /// A read of an array that is being traced, and has no values.
+    Symbolic,
+    /// Any other misuse of a transform, as of an array after its trace.
+    Trace,
     /// A file that cannot be read or written, or that is damaged.
     File,
     /// A fault in anygpu itself.

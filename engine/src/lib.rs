@@ -19,6 +19,7 @@
 
 // Each module imports only from those that are listed after it.
 mod files;
+mod transform;
 
 mod array;
 
@@ -37,6 +38,7 @@ mod support;
 
 mod error;
 
+pub use array::trace::{is_deferring, is_tracing};
 pub use array::{
     Array, Axes, Convolution, Distribution, Operand, Order, Random, Side, Tail, Ties, einsum,
     eval_async, explain,
@@ -45,7 +47,7 @@ pub use array::{
 pub use array::{eval, fastest_device};
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, ErrorKind, Result};
-pub use exec::{Explanation, StepKind, StepReport};
+pub use exec::{Explanation, Profiler, StepKind, StepReport};
 pub use files::{Format, read_arrays};
 #[cfg(not(target_family = "wasm"))]
 pub use files::{load, save};
@@ -54,3 +56,7 @@ pub use graph::{DType, Element, Literal};
 pub use half::{bf16, f16};
 pub use num_complex::Complex;
 pub use support::stats::{Stats, stats};
+pub use transform::{
+    Compiled, Inputs, Jit, Pullback, assert, custom_gradient, fold, gradient, hessian, if_else,
+    jacobian, jvp, value_and_gradient, vjp, vmap, while_loop,
+};

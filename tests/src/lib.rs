@@ -35,4 +35,5 @@ mod shaders;
 mod sorting;
 mod statistics;
 mod tables;
+mod transforms;
 mod views;

@@ -137,7 +137,7 @@ impl Array {
     }
 
     /// Writes each part in turn to its place, which is a view of `layout`.
-    fn assembled(parts: &[&Self], places: &[Layout], layout: &Layout) -> Result<Self> {
+    pub(crate) fn assembled(parts: &[&Self], places: &[Layout], layout: &Layout) -> Result<Self> {
         let (mut inputs, mut accesses) = (Vec::new(), Vec::new());
         for (part, place) in parts.iter().zip(places).filter(|(part, _)| !part.is_empty()) {
             let (part, order) = (part.in_memory()?, place.memory_order());

@@ -37,7 +37,12 @@ impl Array {
             _ if from.is_narrow() => converted(self, from.widened())?.cast(dtype),
             _ if !dtype.is_narrow() || dtype.widened() == from => converted(self, dtype),
             (DType::Bool, _) => converted(&self.cast(dtype.widened())?, dtype),
-            (_, DType::F16 | DType::BF16) => converted(&self.rounded_to_odd()?, dtype),
+            // No derivative would pass through the bits.
+            (_, DType::F16 | DType::BF16) => Self::with_simple_rule(
+                &[self],
+                |x| converted(&x[0].rounded_to_odd()?, dtype),
+                move |_, _, cotangent| Ok(vec![cotangent.cast(from)?]),
+            ),
             _ if from.is_float() => {
                 let (least, greatest) = dtype.integer_range();
                 self.cast(DType::I32)?.maximum(least as i32)?.minimum(greatest as i32)?.cast(dtype)

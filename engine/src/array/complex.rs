@@ -73,11 +73,11 @@ impl Array {
     }
 
     /// A real array with one more axis, along which the two parts alternate.
-    pub(super) fn interleaved(&self) -> Result<Self> {
+    pub(crate) fn interleaved(&self) -> Result<Self> {
         let [real, imaginary] =
             [self.real(), self.imag()].map(|part| part.insert_axis(self.rank()));
         let (real, imaginary) = (real?, imaginary?);
-        if Arc::ptr_eq(&real.node, &imaginary.node) && !self.is_empty() {
+        if real.same_node(&imaginary) && !self.is_empty() {
             let pairs = real.layout.with_last(2, 1);
             if pairs.slice(self.rank(), 1, 1, 1).row_major_access()
                 == imaginary.layout.row_major_access()
@@ -89,7 +89,7 @@ impl Array {
     }
 
     /// The complex array of this shape whose parts alternate in this one.
-    pub(super) fn paired(&self, shape: &[usize]) -> Result<Self> {
+    pub(crate) fn paired(&self, shape: &[usize]) -> Result<Self> {
         let pairs = self.reshape(&[self.len() / 2, 2])?;
         pairs.at(1, 0)?.with_imaginary(pairs.at(1, 1)?).reshape(shape)
     }
@@ -121,14 +121,33 @@ pub(super) fn apply(op: ScalarOp, operands: &[&Array]) -> Option<Result<Array>> 
         ScalarOp::Eq => both(ScalarOp::And),
         ScalarOp::IsNan => both(ScalarOp::Or),
         ScalarOp::Mul => z.complex_product(w, |a, b| a.mul(b)),
-        ScalarOp::Div => quotient(z, w),
         ScalarOp::Abs => z.real().hypot(z.imag()),
-        ScalarOp::Sqrt => square_root(z),
-        ScalarOp::Exp => exponential(z),
-        ScalarOp::Log => logarithm(z),
-        ScalarOp::Pow => power(z, w),
+        ScalarOp::Div => {
+            analytic(operands, quotient, |x, y| Ok(vec![(1.0 / &x[1])?, y.div(&x[1])?.neg()?]))
+        }
+        ScalarOp::Sqrt => analytic(operands, |z, _| square_root(z), |_, y| Ok(vec![(0.5 / y)?])),
+        ScalarOp::Exp => analytic(operands, |z, _| exponential(z), |_, y| Ok(vec![y.clone()])),
+        ScalarOp::Log => analytic(operands, |z, _| logarithm(z), |x, _| Ok(vec![(1.0 / &x[0])?])),
+        ScalarOp::Pow => analytic(operands, power, |x, y| {
+            Ok(vec![x[0].pow(x[1].sub(1)?)?.mul(&x[1])?, y.mul(x[0].log()?)?])
+        }),
         _ => return None,
     })
+}
+
+/// A function of one or two operands, with its complex derivatives by each. The selects that settle
+/// its special cases would give other slopes there, as all along the real axis.
+fn analytic(
+    operands: &[&Array],
+    function: fn(&Array, &Array) -> Result<Array>,
+    slopes: fn(&[Array], &Array) -> Result<Vec<Array>>,
+) -> Result<Array> {
+    let rule = move |x: &[Array], y: &Array, cotangent: &Array| {
+        let of_operand =
+            |(x, slope): (&Array, Array)| cotangent.mul(slope.conj()?)?.summed_to(x.shape());
+        x.iter().zip(slopes(x, y)?).map(of_operand).collect()
+    };
+    Array::with_simple_rule(operands, |x| function(&x[0], &x[x.len() - 1]), rule)
 }
 
 /// The root with a real part that is not negative. The sign of a zero picks the side of the cut.

@@ -57,8 +57,7 @@ impl Array {
         }
         backlog::settle_reductions(device, bytes.len());
         let stored = State::Stored(Arc::new(device.upload(part, bytes)?));
-        let node = Node::new(part, bytes.len() / part.width(), device, stored);
-        let flat = Self { layout: Layout::row_major(&[node.len]), node, imaginary: None };
+        let flat = Self::of_node(Node::new(part, bytes.len() / part.width(), device, stored));
         if dtype.is_complex() { flat.paired(shape) } else { flat.reshape(shape) }
     }
 
@@ -154,7 +153,7 @@ impl Array {
     /// Moves two real arrays. If they view one node, as in `x' x`, it travels once.
     pub(super) fn moved_together(a: &Self, b: &Self, device: Device) -> Result<[Self; 2]> {
         let moved = a.to_device(device)?;
-        let travels_whole = Arc::ptr_eq(&a.node, &b.node) && a.len() >= a.node.len;
+        let travels_whole = a.same_node(b) && a.len() >= a.node.len;
         let other =
             if travels_whole { moved.viewed(b.layout.clone()) } else { b.to_device(device)? };
         Ok([moved, other])
@@ -162,11 +161,11 @@ impl Array {
 
     pub(super) fn constant(value: Scalar, dtype: DType, shape: &[usize], device: Device) -> Self {
         let layout = Layout::row_major(&[]).broadcast(shape).expect("one value fits any shape");
-        Self { node: Node::new(dtype, 1, device, State::Constant(value)), layout, imaginary: None }
+        Self { layout, ..Self::of_node(Node::new(dtype, 1, device, State::Constant(value))) }
     }
 
     /// The one value of a real array that takes no memory.
-    pub(super) fn constant_value(&self) -> Option<Scalar> {
+    pub(crate) fn constant_value(&self) -> Option<Scalar> {
         match *self.node.state() {
             State::Constant(value) if self.imaginary.is_none() => Some(value),
             _ => None,
@@ -174,7 +173,7 @@ impl Array {
     }
 
     /// The same real values in a row-major node of their own.
-    pub(super) fn copy(&self) -> Result<Self> {
+    pub(crate) fn copy(&self) -> Result<Self> {
         let (input, layout) =
             ([(self, self.layout.row_major_access())], Layout::row_major(self.shape()));
         Self::pending(Primitive::Map(ScalarOp::Cast), input, self.dtype(), layout, self.device())
@@ -196,7 +195,7 @@ impl Array {
     }
 
     /// The whole of a node, in row-major order.
-    pub(super) fn dense(&self) -> Result<Self> {
+    pub(crate) fn dense(&self) -> Result<Self> {
         let is_dense = self.layout.row_major_access() == Access::identity(self.node.len);
         if is_dense && self.constant_value().is_none() { Ok(self.clone()) } else { self.copy() }
     }

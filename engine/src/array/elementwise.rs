@@ -230,7 +230,7 @@ impl Array {
         Self::map_to(name, op, operands, op.result(dtypes[0]))
     }
 
-    pub(super) fn map_to(
+    pub(crate) fn map_to(
         name: &str,
         op: ScalarOp,
         operands: &[&Self],

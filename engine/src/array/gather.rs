@@ -134,7 +134,7 @@ impl Array {
     }
 
     /// The elements of this array's node at some i32 positions.
-    pub(super) fn elements_at(&self, positions: &Self) -> Result<Self> {
+    pub(crate) fn elements_at(&self, positions: &Self) -> Result<Self> {
         let order = positions.layout.memory_order();
         let inputs = [
             (positions, positions.layout.access(&[&order])),

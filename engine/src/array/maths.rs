@@ -159,7 +159,7 @@ impl Array {
     }
 
     /// A function of floats and then bools. The bools are run-time values, so they share a shader.
-    pub(super) fn float_call(
+    pub(crate) fn float_call(
         name: &str,
         function: Function,
         operands: &[Operand],
@@ -175,7 +175,7 @@ impl Array {
     }
 
     /// The result is on the arguments' device, wherever it is computed.
-    pub(super) fn call(
+    pub(crate) fn call(
         name: &str,
         function: Function,
         arguments: &[Self],

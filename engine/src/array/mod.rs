@@ -26,6 +26,7 @@ mod search;
 mod sort;
 mod statistics;
 mod structure;
+pub mod trace;
 mod views;
 
 pub use convolve::Convolution;
@@ -47,6 +48,7 @@ use crate::graph::{Access, Class, DType, Layout, Primitive, Routine};
 use smallvec::SmallVec;
 use std::fmt;
 use std::sync::Arc;
+use trace::{Check, Tracer};
 
 /// An immutable n-dimensional array on a [`Device`]. Cheap to clone.
 ///
@@ -58,6 +60,7 @@ pub struct Array {
     layout: Layout,
     /// A complex array is two real ones of one shape, and the fields above are the first.
     imaginary: Option<Arc<Self>>,
+    tracer: Option<Tracer>,
 }
 
 impl Array {
@@ -92,6 +95,19 @@ impl Array {
         self.node.device
     }
 
+    pub(crate) fn node(&self) -> &Arc<Node> {
+        &self.node
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// All of a node, as a vector.
+    pub(crate) fn of_node(node: Arc<Node>) -> Self {
+        Self { layout: Layout::row_major(&[node.len]), node, imaginary: None, tracer: None }
+    }
+
     /// A new node of `layout.len()` elements, seen through `layout`.
     fn pending<'a>(
         primitive: Primitive,
@@ -103,6 +119,28 @@ impl Array {
         if layout.len() == 0 {
             return Self::full(&layout.shape, 0, dtype, device);
         }
+        let inputs: SmallVec<[_; 3]> = inputs.into_iter().collect();
+        if let Primitive::Assert(message) = &primitive
+            && trace::is_deferring()
+        {
+            Check { fault: inputs[0].0.reshape(&[])?, message: message.clone() }.put_off();
+            return Self::full(&layout.shape, 0, dtype, device);
+        }
+        if inputs.iter().all(|(input, _)| input.tracer.is_none()) {
+            return Self::untraced(primitive, inputs, dtype, layout, device);
+        }
+        let result = Self::untraced(primitive.clone(), inputs.clone(), dtype, layout, device)?;
+        result.recorded(primitive, &inputs)
+    }
+
+    /// The same, for a node that is not empty, with nothing written on the tape.
+    pub(crate) fn untraced<'a>(
+        primitive: Primitive,
+        inputs: impl IntoIterator<Item = (&'a Self, Access)>,
+        dtype: DType,
+        layout: Layout,
+        device: Device,
+    ) -> Result<Self> {
         let mut edges = SmallVec::new();
         for (input, access) in inputs {
             input.check_real("this op")?;
@@ -114,11 +152,11 @@ impl Array {
         if reduces {
             backlog::watch_reduction(&node);
         }
-        Ok(Self { node, layout, imaginary: None })
+        Ok(Self { node, layout, imaginary: None, tracer: None })
     }
 
     /// A row-major array that a routine computes from whole nodes.
-    fn routine(
+    pub(crate) fn routine(
         op: &str,
         routine: Routine,
         inputs: &[&Self],
@@ -136,8 +174,8 @@ impl Array {
     }
 
     /// The node of a real array, or of a real part, through another layout.
-    fn viewed(&self, layout: Layout) -> Self {
-        Self { node: self.node.clone(), layout, imaginary: None }
+    pub(crate) fn viewed(&self, layout: Layout) -> Self {
+        Self { node: self.node.clone(), layout, imaginary: None, tracer: self.tracer.clone() }
     }
 
     /// Another view, of both parts if there are two.
@@ -157,7 +195,7 @@ impl Array {
     }
 
     /// For the ops that index a whole array at random, with an i32.
-    fn check_one_page(op: &str, dtype: DType, len: usize, device: Device) -> Result<()> {
+    pub(crate) fn check_one_page(op: &str, dtype: DType, len: usize, device: Device) -> Result<()> {
         let limit = page_len(dtype, device);
         if len > limit {
             bail!(
@@ -172,7 +210,7 @@ impl Array {
         if self.imaginary.is_some() { Err(refusal(op, self.dtype())) } else { Ok(()) }
     }
 
-    fn check_axis(&self, op: &str, axis: usize) -> Result<()> {
+    pub(crate) fn check_axis(&self, op: &str, axis: usize) -> Result<()> {
         if axis >= self.rank() {
             bail!(Shape, "{op}: shape {:?} has no axis {axis}", self.shape());
         }
@@ -192,7 +230,7 @@ impl Array {
 }
 
 fn page_len(dtype: DType, device: Device) -> usize {
-    (device.place().page_bytes / dtype.width()).min(i32::MAX as usize)
+    device.place().page_len(dtype).min(i32::MAX as usize)
 }
 
 fn refusal(op: &str, dtype: DType) -> Error {

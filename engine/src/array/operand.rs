@@ -41,7 +41,7 @@ impl Operand<'_> {
     }
 
     /// Its value, if that is real, the same everywhere, and known without computing.
-    pub(super) fn known_value(&self) -> Option<f64> {
+    pub(crate) fn known_value(&self) -> Option<f64> {
         let number = match &self.0 {
             Kind::Array(array) => array.constant_value().map(|value| value.number(array.dtype())),
             Kind::Literal(number) => Some(*number),

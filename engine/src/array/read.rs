@@ -25,6 +25,7 @@ pub fn eval(arrays: &[&Array]) -> Result<()> {
 
 /// As [`eval`], without blocking on a GPU. Work on the CPU device is done in the call.
 pub async fn eval_async(arrays: &[&Array]) -> Result<()> {
+    arrays.iter().try_for_each(|array| array.check_readable("eval"))?;
     exec::compute(&nodes(arrays)).await?;
     for (position, array) in arrays.iter().enumerate() {
         if arrays[..position].iter().all(|earlier| earlier.device() != array.device()) {
@@ -108,6 +109,7 @@ impl Array {
 
     /// As [`Array::read_bytes`], without blocking on a GPU.
     pub async fn read_bytes_async(&self, mut receive: impl FnMut(&[u8]) + Send) -> Result<()> {
+        self.check_readable("read")?;
         match self.imaginary {
             _ if self.is_empty() => Ok(()),
             // A piece ends at a multiple of the pair's size only if the first pair starts at one.

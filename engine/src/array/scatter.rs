@@ -178,7 +178,7 @@ impl Array {
     }
 
     /// Combines these values into zeros, with `extent` along `axis`. An index of -1 leaves one out.
-    pub(super) fn combined_at(
+    pub(crate) fn combined_at(
         &self,
         op: ReduceOp,
         indices: &Self,

@@ -28,7 +28,9 @@ impl Array {
             let centred = x[0].sub(x[0].mean(&*axes)?.reshape(&self.collapsed_shape(&axes))?)?;
             // The second term takes out what the rounding of the mean put in.
             let (squares, excess) = (centred.mul(&centred)?.sum(&*axes)?, centred.sum(&*axes)?);
-            let corrected = squares.sub(excess.div(count)?.mul(&excess)?)?.maximum(0)?;
+            let corrected = squares.sub(excess.div(count)?.mul(&excess)?)?;
+            // At zero, `maximum` would halve the curvature.
+            let corrected = corrected.lt(0)?.select(0, &corrected)?;
             squares.eq(f64::INFINITY)?.select(&squares, corrected)?.div(divisor)
         })
     }

@@ -80,7 +80,7 @@ impl Array {
     }
 
     /// This vector along one axis of `rank`, with the others of extent 1.
-    pub(super) fn along(&self, axis: usize, rank: usize) -> Result<Self> {
+    pub(crate) fn along(&self, axis: usize, rank: usize) -> Result<Self> {
         self.reshape(&(0..rank).map(|n| if n == axis { self.len() } else { 1 }).collect::<Dims>())
     }
 

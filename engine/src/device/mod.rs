@@ -11,6 +11,7 @@ use crate::graph::{DType, Place};
 use crate::support::Bytes;
 use crate::support::stats::{DOWNLOAD_BYTES, UPLOAD_BYTES};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -35,6 +36,8 @@ pub enum Backend {
 pub enum Buffer {
     Cpu(cpu::Buffer),
     Gpu(gpu::Buffer),
+    /// The results of a loop.
+    Several(Vec<SharedBuffer>),
 }
 
 pub type SharedBuffer = Arc<Buffer>;
@@ -149,6 +152,11 @@ impl Device {
 }
 
 impl Buffer {
+    pub fn part(&self, number: usize) -> &SharedBuffer {
+        let Self::Several(parts) = self else { unreachable!("only a loop has several results") };
+        &parts[number]
+    }
+
     pub fn on_cpu(&self) -> &cpu::Buffer {
         let Self::Cpu(buffer) = self else { unreachable!("a step's buffers are on its device") };
         buffer
@@ -172,6 +180,12 @@ impl PartialEq for Device {
 }
 
 impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.place().device_id.hash(state);
+    }
+}
 
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

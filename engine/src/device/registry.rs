@@ -59,6 +59,10 @@ pub struct DeviceInfo {
 }
 
 impl Device {
+    pub(crate) fn at(place: Place) -> Self {
+        place.device_id.checked_sub(1).map_or(Self(&CPU), |number| lock(&GPUS)[number].1)
+    }
+
     /// The CPU back end, which every machine has.
     pub fn cpu() -> Self {
         Self(&CPU)

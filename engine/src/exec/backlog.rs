@@ -4,7 +4,7 @@ use super::executor::compute;
 use super::node::Node;
 use crate::device::Device;
 use crate::error::Result;
-use crate::support::lock;
+use crate::support::{lock, wait_if_able};
 use std::sync::{Arc, Mutex, Weak};
 
 /// A chain of pending ops is computed when it grows this long.
@@ -19,7 +19,7 @@ static REDUCTIONS: Mutex<Vec<Weak<Node>>> = Mutex::new(Vec::new());
 
 fn is_overdue(node: &Node) -> bool {
     let grown = |since: usize| node.device.used_bytes().saturating_sub(since) >= MAX_BYTES;
-    node.backlog().is_some_and(|backlog| {
+    node.backlog().filter(|_| !node.is_symbolic).is_some_and(|backlog| {
         // An outer product may be far too large to store, and never need to be.
         let storable =
             node.len <= backlog.longest_input || node.device.place().fits(node.dtype, node.len);
@@ -32,13 +32,9 @@ pub fn settle(node: &Arc<Node>) -> Result<()> {
     if is_overdue(node) { run(node) } else { Ok(()) }
 }
 
-fn run(node: &Arc<Node>) -> Result<()> {
-    let wanted = [node];
-    #[cfg(not(target_family = "wasm"))]
-    return pollster::block_on(compute(&wanted));
-    // A browser cannot block, so work that needs a host step stays pending until it is read.
-    #[cfg(target_family = "wasm")]
-    crate::support::poll_once(&mut std::pin::pin!(compute(&wanted))).unwrap_or(Ok(()))
+/// In a browser, work that needs a host step stays pending until it is read.
+pub fn run(node: &Arc<Node>) -> Result<()> {
+    wait_if_able(compute(&[node])).unwrap_or(Ok(()))
 }
 
 pub fn watch_reduction(node: &Arc<Node>) {

@@ -5,7 +5,7 @@ use super::snapshot::Snapshot;
 use crate::device::Device;
 use crate::error::Result;
 use crate::gpu::{self, Language, ShaderCode};
-use crate::graph::DType;
+use crate::graph::{DType, Graph};
 use crate::plan::{self, Action, Expr, Kernel, Program, Step, Value, Work};
 use crate::support::Bytes;
 use std::fmt;
@@ -55,43 +55,84 @@ pub enum StepKind {
     Transfer,
     /// A wait for a check on data, such as that indices are in range.
     Check,
+    /// A loop. The steps of its body come after it, and its size says how many they are.
+    Loop,
 }
 
 pub fn explain(wanted: &[&Arc<Node>]) -> Result<Explanation> {
-    let snapshot = Snapshot::of(wanted);
-    let plan = plan::plan(&snapshot.graph)?;
-    Ok(Explanation { steps: plan.steps.iter().map(|step| report(&snapshot, step)).collect() })
+    let mut steps = Vec::new();
+    each_step(&Snapshot::of(wanted).graph, &mut |graph, step| {
+        steps.push(report(graph, step)?);
+        Ok(())
+    })?;
+    Ok(Explanation { steps })
 }
 
 pub fn shaders(wanted: &[&Arc<Node>], language: Language) -> Result<Vec<ShaderCode>> {
-    let snapshot = Snapshot::of(wanted);
     let mut shaders = Vec::new();
-    for step in &plan::plan(&snapshot.graph)?.steps {
+    each_step(&Snapshot::of(wanted).graph, &mut |graph, step| {
         if let Action::Kernel(kernel) = &step.action {
-            shaders.extend(gpu::shaders(kernel, snapshot.device_of(step).gpu(), language)?);
+            shaders.extend(gpu::shaders(kernel, device_of(graph, step).gpu(), language)?);
         }
-    }
+        Ok(())
+    })?;
     Ok(shaders)
 }
 
-fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
-    let device = snapshot.device_of(step);
+/// Visits the steps that do any work, with those of a loop's body after the loop.
+fn each_step(graph: &Graph, visit: &mut dyn FnMut(&Graph, &Step) -> Result<()>) -> Result<()> {
+    for step in &plan::plan(graph)?.steps {
+        if !matches!(step.action, Action::Output(_)) {
+            visit(graph, step)?;
+        }
+        if let Action::Loop(looped) = &step.action {
+            each_step(&looped.body.graph, visit)?;
+        }
+    }
+    Ok(())
+}
+
+fn device_of(graph: &Graph, step: &Step) -> Device {
+    Device::at(graph.nodes[step.outputs[0]].place)
+}
+
+pub fn report(graph: &Graph, step: &Step) -> Result<StepReport> {
+    let device = device_of(graph, step);
+    if let Action::Loop(looped) = &step.action {
+        let mut count = 0;
+        each_step(&looped.body.graph, &mut |_, _| {
+            count += 1;
+            Ok(())
+        })?;
+        let times = looped.shape.steps.map_or("while it holds".into(), |n| format!("{n} times"));
+        let (size, (ops, outputs)) = (format!("the next {count}, {times}"), Default::default());
+        let kind = StepKind::Loop;
+        return Ok(StepReport {
+            kind,
+            device,
+            size,
+            ops,
+            outputs,
+            bytes_read: 0,
+            bytes_written: 0,
+        });
+    }
     let Action::Kernel(kernel) = &step.action else {
-        let source = &snapshot.nodes[step.inputs[0]];
+        let source = &graph.nodes[step.inputs[0]];
         let bytes = (source.len * source.dtype.width()) as u64;
-        return StepReport {
+        return Ok(StepReport {
             kind: if matches!(step.action, Action::Transfer) {
                 StepKind::Transfer
             } else {
                 StepKind::Check
             },
             device,
-            size: format!("{} from {}", source.len, source.device.name()),
+            size: format!("{} from {}", source.len, Device::at(source.place).name()),
             ops: Vec::new(),
             outputs: vec![source.dtype],
             bytes_read: bytes,
             bytes_written: bytes,
-        };
+        });
     };
     let (kind, size, mut ops) = match &kernel.work {
         Work::Map => (StepKind::Map, kernel.len.to_string(), Vec::new()),
@@ -115,7 +156,7 @@ fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
         ops.push("copy");
     }
     let written = || kernel.outputs.iter().filter(|output| output.written);
-    StepReport {
+    Ok(StepReport {
         kind,
         device,
         size,
@@ -125,7 +166,7 @@ fn report(snapshot: &Snapshot, step: &Step) -> StepReport {
         bytes_written: written()
             .map(|output| (kernel.len * kernel.body[output.value].dtype.width()) as u64)
             .sum(),
-    }
+    })
 }
 
 fn op_names(program: &Program) -> impl Iterator<Item = &'static str> {
@@ -157,6 +198,7 @@ impl fmt::Display for StepKind {
             Self::Routine => "routine",
             Self::Transfer => "transfer",
             Self::Check => "check",
+            Self::Loop => "loop",
         })
     }
 }
@@ -166,8 +208,9 @@ impl fmt::Display for Explanation {
         if self.steps.is_empty() {
             return f.write_str("Nothing to run: the values are already computed.");
         }
-        let on_host =
-            |step: &&StepReport| matches!(step.kind, StepKind::Transfer | StepKind::Check);
+        let on_host = |step: &&StepReport| {
+            matches!(step.kind, StepKind::Transfer | StepKind::Check | StepKind::Loop)
+        };
         let kernels = self.steps.len() - self.steps.iter().filter(on_host).count();
         let moved = self.steps.iter().map(|step| step.bytes_read + step.bytes_written).sum();
         write!(
@@ -180,6 +223,9 @@ impl fmt::Display for Explanation {
             write!(f, "\n{number}. {} on {}: {}", step.kind, step.device.name(), step.size)?;
             if !step.ops.is_empty() {
                 write!(f, "\n   fuses {}", step.ops.join(", "))?;
+            }
+            if step.kind == StepKind::Loop {
+                continue;
             }
             let outputs: Vec<_> = step.outputs.iter().map(|dtype| dtype.name()).collect();
             let (read, written) = (Bytes(step.bytes_read), Bytes(step.bytes_written));

@@ -1,11 +1,20 @@
 //! The live side of the graph: nodes that arrays share, and their evaluation.
 
 pub mod backlog;
+mod executable;
 mod executor;
 mod explain;
+mod frame;
+mod looping;
 mod node;
+mod profiler;
+mod recorder;
+mod replay;
 mod snapshot;
 
 pub use executor::compute;
 pub use explain::{Explanation, StepKind, StepReport, explain, shaders};
 pub use node::{Edge, Node, State};
+pub use profiler::Profiler;
+pub use replay::Replay;
+pub use snapshot::Snapshot;

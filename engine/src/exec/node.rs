@@ -10,6 +10,8 @@ pub struct Node {
     pub dtype: DType,
     pub len: usize,
     pub device: Device,
+    /// Whether it is a placeholder or depends on one, and so will never have a value.
+    pub is_symbolic: bool,
     state: Mutex<State>,
 }
 
@@ -18,6 +20,8 @@ pub enum State {
     Constant(Scalar),
     Stored(SharedBuffer),
     Pending(Box<Recipe>),
+    /// An argument of a function that is being traced.
+    Placeholder,
 }
 
 pub struct Recipe {
@@ -46,7 +50,11 @@ pub struct Backlog {
 
 impl Node {
     pub fn new(dtype: DType, len: usize, device: Device, state: State) -> Arc<Self> {
-        Arc::new(Self { dtype, len, device, state: Mutex::new(state) })
+        let is_symbolic = match &state {
+            State::Pending(recipe) => recipe.inputs.iter().any(|edge| edge.node.is_symbolic),
+            state => matches!(state, State::Placeholder),
+        };
+        Arc::new(Self { dtype, len, device, is_symbolic, state: Mutex::new(state) })
     }
 
     pub fn pending(

@@ -2,8 +2,8 @@
 
 use super::node::{Edge, Node, State};
 use crate::device::SharedBuffer;
-use crate::graph::{Graph, GraphNode, NodeId, Scalar, Source};
-use rustc_hash::FxHashMap;
+use crate::graph::{Body, Graph, GraphNode, NodeId, Scalar, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -33,7 +33,8 @@ struct Visit {
 }
 
 impl Visit {
-    fn of(node: &Arc<Node>) -> Self {
+    /// An input of a body counts as stored, whatever it is.
+    fn of(node: &Arc<Node>, inputs_of_body: &FxHashSet<*const Node>) -> Self {
         let (inputs, buffer, scalar, times_computed) = Default::default();
         let mut visit = Self {
             node: node.clone(),
@@ -44,6 +45,8 @@ impl Visit {
             times_computed,
         };
         match &*node.state() {
+            _ if inputs_of_body.contains(&Arc::as_ptr(node)) => {}
+            State::Placeholder => {}
             State::Stored(buffer) => visit.buffer = Some(buffer.clone()),
             State::Constant(value) => (visit.source, visit.scalar) = (Source::Constant, *value),
             State::Pending(recipe) => {
@@ -58,13 +61,37 @@ impl Visit {
 
 impl Snapshot {
     pub fn of(wanted: &[&Arc<Node>]) -> Self {
+        let (mut snapshot, _) = Self::down_to(&FxHashSet::default(), wanted);
+        snapshot.mark_held();
+        snapshot
+    }
+
+    /// The work between some nodes and others, and for each of its nodes any buffer that it needs
+    /// besides the inputs.
+    pub fn body(
+        inputs: &[&Arc<Node>],
+        outputs: &[&Arc<Node>],
+    ) -> (Body, Vec<Option<SharedBuffer>>) {
+        let leaves = inputs.iter().map(|&node| Arc::as_ptr(node)).collect();
+        let (Self { mut graph, buffers, scalars, .. }, ids) = Self::down_to(&leaves, outputs);
+        graph.nodes.iter_mut().for_each(|node| node.times_computed = 0);
+        let id = |node: &&Arc<Node>| ids.get(&Arc::as_ptr(node)).copied();
+        let (inputs, outputs) =
+            (inputs.iter().map(id).collect(), outputs.iter().flat_map(id).collect());
+        (Body { graph, scalars: scalars.into(), inputs, outputs }, buffers)
+    }
+
+    fn down_to(
+        leaves: &FxHashSet<*const Node>,
+        wanted: &[&Arc<Node>],
+    ) -> (Self, FxHashMap<*const Node, NodeId>) {
         let _settled = OVERWRITING.read().unwrap_or_else(PoisonError::into_inner);
         let mut snapshot = Self::default();
         let mut ids: FxHashMap<*const Node, NodeId> = FxHashMap::default();
         let mut stack = Vec::new();
         for &root in wanted {
             if !ids.contains_key(&Arc::as_ptr(root)) {
-                stack.push(Visit::of(root));
+                stack.push(Visit::of(root, leaves));
             }
             while let Some(visit) = stack.last() {
                 // The deepest input goes first, so that shallow ones land next to their reader. The
@@ -76,15 +103,14 @@ impl Snapshot {
                     .filter(|edge| !ids.contains_key(&Arc::as_ptr(&edge.node)));
                 match unvisited.max_by_key(|edge| edge.node.backlog().map(|backlog| backlog.depth))
                 {
-                    Some(edge) => stack.push(Visit::of(&edge.node)),
+                    Some(edge) => stack.push(Visit::of(&edge.node, leaves)),
                     None => snapshot.add(stack.pop().expect("just seen"), &mut ids),
                 }
             }
             let id = ids[&Arc::as_ptr(root)];
             snapshot.graph.nodes[id].wanted = true;
         }
-        snapshot.mark_held();
-        snapshot
+        (snapshot, ids)
     }
 
     fn add(&mut self, visit: Visit, ids: &mut FxHashMap<*const Node, NodeId>) {

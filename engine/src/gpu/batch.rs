@@ -24,7 +24,8 @@ const MAX_GRID_SIDE: usize = 65535;
 pub struct Batch<'a> {
     gpu: &'a Gpu,
     queue: MutexGuard<'a, Queue>,
-    open: Option<(wgpu::ComputePass<'static>, wgpu::CommandEncoder)>,
+    pass: Option<wgpu::ComputePass<'static>>,
+    encoder: Option<wgpu::CommandEncoder>,
     params: Vec<u8>,
     dispatches: usize,
     work: usize,
@@ -35,7 +36,8 @@ impl Gpu {
         Batch {
             gpu: self,
             queue: lock(&self.queue),
-            open: None,
+            pass: None,
+            encoder: None,
             params: Vec::new(),
             dispatches: 0,
             work: 0,
@@ -101,10 +103,11 @@ impl Batch<'_> {
                 }
             };
 
-            let (pass, _) = self.open.get_or_insert_with(|| {
-                let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-                (encoder.begin_compute_pass(&Default::default()).forget_lifetime(), encoder)
-            });
+            let pass = match self.pass.take() {
+                Some(pass) => pass,
+                None => self.encoder().begin_compute_pass(&Default::default()).forget_lifetime(),
+            };
+            let pass = self.pass.insert(pass);
             pass.set_pipeline(&pipeline.pipeline);
             pass.set_bind_group(0, group, &[]);
             if immediate_params {
@@ -118,10 +121,45 @@ impl Batch<'_> {
         Ok(())
     }
 
+    /// Copies whole words from a byte of one buffer to a byte of another.
+    pub fn copy(
+        &mut self,
+        (source, from): (&Buffer, usize),
+        (target, to): (&Buffer, usize),
+        bytes: usize,
+    ) -> Result<()> {
+        if self.dispatches == MAX_DISPATCHES {
+            self.submit()?;
+        }
+        self.dispatches += 1;
+        let (page, mut done) = (self.gpu.page_bytes(), 0);
+        while done < bytes {
+            let [(source, from), (target, to)] = [(source, from), (target, to)]
+                .map(|(buffer, start)| self.gpu.locate(buffer, start + done));
+            let size = (bytes - done).min(page - from.max(to));
+            self.encoder().copy_buffer_to_buffer(
+                source,
+                from as u64,
+                target,
+                to as u64,
+                size as u64,
+            );
+            done += size;
+        }
+        Ok(())
+    }
+
+    /// With no pass open.
+    fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        let device = &self.gpu.device;
+        self.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()))
+    }
+
     /// Sends what has been recorded. A batch that is dropped without this runs nothing more.
     pub fn submit(&mut self) -> Result<()> {
-        let Some((pass, encoder)) = self.open.take() else { return Ok(()) };
-        drop(pass);
+        self.pass = None;
+        let Some(encoder) = self.encoder.take() else { return Ok(()) };
         if !self.params.is_empty() {
             self.queue.write(&self.gpu.params, 0, &self.params);
             self.params.clear();

@@ -36,7 +36,7 @@ impl Gpu {
         numbers.map(move |n| range.start.max(n * size)..range.end.min((n + 1) * size))
     }
 
-    fn locate<'a>(&self, buffer: &'a Buffer, byte: usize) -> (&'a wgpu::Buffer, usize) {
+    pub(super) fn locate<'a>(&self, buffer: &'a Buffer, byte: usize) -> (&'a wgpu::Buffer, usize) {
         (&buffer[byte / self.page_bytes()], byte % self.page_bytes())
     }
 

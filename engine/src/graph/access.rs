@@ -44,6 +44,11 @@ impl Access {
         Self::new(0, [Axis { index: 0, extent: len, stride: 1 }])
     }
 
+    /// Each of `len` elements reads position 0.
+    pub fn repeated(len: usize) -> Self {
+        Self::new(0, [Axis { index: 0, extent: len, stride: 0 }])
+    }
+
     /// Stands for reads at positions that depend on data. No reader has its index.
     pub fn anywhere(len: usize) -> Self {
         Self::new(0, [Axis { index: u8::MAX, extent: len, stride: 1 }])

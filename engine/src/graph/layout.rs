@@ -62,6 +62,31 @@ impl Layout {
         Self { shape: Dims::from_slice(shape), strides, offset: 0 }
     }
 
+    /// What an access reads, in a shape whose axes split its digits no further than they can be.
+    pub fn of(access: &Access, shape: &[usize]) -> Option<Self> {
+        let axes = access.axes.iter().map(|axis| (axis.extent, axis.stride));
+        Self::strided(access.offset, axes).reshape(shape)
+    }
+
+    /// From the extent and stride of each axis.
+    pub fn strided(offset: usize, axes: impl IntoIterator<Item = (usize, isize)>) -> Self {
+        let (shape, strides) = axes.into_iter().unzip();
+        Self { shape, strides, offset }
+    }
+
+    /// The same view of each of `count` nodes of `len` elements that lie end to end.
+    pub fn batched(&self, count: usize, len: usize) -> Self {
+        let mut batched = self.clone();
+        batched.shape.insert(0, count);
+        batched.strides.insert(0, len as isize);
+        batched
+    }
+
+    /// The position of the first element.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
     pub fn len(&self) -> usize {
         self.shape.iter().product()
     }

@@ -1,6 +1,7 @@
 //! What a computation is made of, as plain data: dtypes, views, primitives and graphs of them.
 
 mod access;
+mod body;
 mod dtype;
 mod layout;
 mod primitive;
@@ -8,6 +9,7 @@ mod scalar_op;
 mod value;
 
 pub use access::{Access, Axis};
+pub use body::{Body, Loop, LoopShape};
 pub use dtype::{Class, DType};
 pub use layout::{Dims, Layout, broadcast_shapes, checked_len};
 pub use primitive::{
@@ -94,7 +96,11 @@ pub struct Place {
 impl Place {
     /// Whether such an array is a single page.
     pub fn fits(&self, dtype: DType, len: usize) -> bool {
-        len <= self.page_bytes / dtype.width()
+        len <= self.page_len(dtype)
+    }
+
+    pub fn page_len(&self, dtype: DType) -> usize {
+        self.page_bytes / dtype.width()
     }
 
     /// This many elements of any real dtype fit a page. It is a power of two.

@@ -1,6 +1,6 @@
 //! The few operations that everything else is composed from.
 
-use super::{Access, DType, Number, Scalar, ScalarOp};
+use super::{Access, DType, Loop, Number, Scalar, ScalarOp};
 use std::sync::Arc;
 
 /// No primitive knows complex numbers: a complex array is two real ones.
@@ -23,6 +23,10 @@ pub enum Primitive {
     Transfer,
     /// Its input, one i32, if that is 0. Otherwise an error with this text. This is a host step.
     Assert(Arc<str>),
+    /// Runs a body on whole nodes. It has several results, and only an `Output` may read it.
+    Loop(Arc<Loop>),
+    /// One of the results of its input.
+    Output(usize),
 }
 
 impl Primitive {
@@ -36,7 +40,7 @@ impl Primitive {
         match self {
             Self::Map(_) | Self::Iota | Self::Reduce(..) => false,
             Self::Gather => input == 1,
-            Self::Matmul(_) | Self::Routine(_) | Self::Transfer | Self::Assert(_) => true,
+            _ => true,
         }
     }
 }

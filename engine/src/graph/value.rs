@@ -62,7 +62,7 @@ impl Number {
 }
 
 /// One element of a real dtype as a device stores it, in the low bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Scalar(pub u64);
 
 impl Scalar {

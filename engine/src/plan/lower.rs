@@ -53,6 +53,14 @@ fn lower_group(graph: &Graph, group: &Group, written: &[bool]) -> Step {
                 let action = Action::Assert(message.clone());
                 return Step { action, outputs: vec![region.root], ..step };
             }
+            Primitive::Loop(looped) => {
+                let inputs = root.inputs.iter().map(|&(id, _)| id).collect();
+                let action = Action::Loop(looped.clone());
+                return Step { action, inputs, outputs: vec![region.root], ..step };
+            }
+            &Primitive::Output(number) => {
+                return Step { action: Action::Output(number), outputs: vec![region.root], ..step };
+            }
         };
         if written[region.root] || matches!(body.program[value].expr, Expr::Result(_)) {
             outputs.push(Output { value, written: written[region.root] });

@@ -13,7 +13,7 @@ mod schedule;
 pub use kernel::{Expr, Kernel, Load, Program, Total, Value, ValueId, Work};
 
 use crate::error::Result;
-use crate::graph::{Graph, NodeId, Source};
+use crate::graph::{Graph, Loop, NodeId, Source};
 use std::sync::Arc;
 
 pub struct Plan {
@@ -40,6 +40,9 @@ pub enum Action {
     Transfer,
     /// A host step: wait for the input, and fail with this text unless it is 0.
     Assert(Arc<str>),
+    Loop(Arc<Loop>),
+    /// Takes one result of a loop.
+    Output(usize),
 }
 
 pub fn plan(graph: &Graph) -> Result<Plan> {
@@ -58,7 +61,7 @@ pub fn plan(graph: &Graph) -> Result<Plan> {
         for (position, &node) in step.outputs.iter().enumerate() {
             let written = match &step.action {
                 Action::Kernel(kernel) => kernel.outputs[position].written,
-                Action::Transfer | Action::Assert(_) => true,
+                _ => true,
             };
             if written && fusion.outlives[node] {
                 kept.push(node);

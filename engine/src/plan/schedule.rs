@@ -75,6 +75,7 @@ impl Group<'_> {
 
         let compatible = match (work, joining) {
             (Primitive::Routine(_) | Primitive::Transfer | Primitive::Assert(_), _) => false,
+            (Primitive::Loop(_) | Primitive::Output(_), _) => false,
             // A thread has only its own element of the group's results.
             _ if joining.is_elementwise() && is_consumer => {
                 own_reads().all(|(_, access)| *access == Access::identity(root.len))

@@ -21,6 +21,14 @@ pub fn poll_once<F: Future + Unpin>(future: &mut F) -> Option<F::Output> {
     }
 }
 
+/// The future's result. A browser cannot block, so there it is `None` if it needs any waiting.
+pub fn wait_if_able<F: Future>(future: F) -> Option<F::Output> {
+    #[cfg(not(target_family = "wasm"))]
+    return Some(pollster::block_on(future));
+    #[cfg(target_family = "wasm")]
+    poll_once(&mut std::pin::pin!(future))
+}
+
 /// A byte count that displays in binary units.
 pub struct Bytes(pub u64);
 

@@ -1,0 +1,163 @@
+//! One run of an executable: its buffers, and the steps that fill them.
+
+use super::executable::{Code, Executable};
+use super::node::{Node, State};
+use super::recorder::Recorder;
+use super::snapshot::OVERWRITING;
+use crate::device::{Backend, Buffer, Device, SharedBuffer};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::graph::{NodeId, Scalar};
+use crate::plan::{Action, Kernel, Step};
+use crate::support::stats::KERNELS;
+use smallvec::SmallVec;
+use std::sync::{Arc, PoisonError};
+
+pub struct Frame<'a> {
+    pub executable: Arc<Executable>,
+    /// The number of the step to run next.
+    pub next: usize,
+    /// One for each node of the graph, as are the scalars.
+    pub buffers: Vec<Option<SharedBuffer>>,
+    scalars: Arc<[Scalar]>,
+    /// The live nodes that the graph was copied from, if it is not a body.
+    nodes: &'a [Arc<Node>],
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(
+        executable: Arc<Executable>,
+        buffers: Vec<Option<SharedBuffer>>,
+        scalars: Arc<[Scalar]>,
+        nodes: &'a [Arc<Node>],
+    ) -> Self {
+        Self { executable, next: 0, buffers, scalars, nodes }
+    }
+
+    pub fn buffer(&self, id: NodeId) -> &SharedBuffer {
+        self.buffers[id].as_ref().expect("the plan computes a node before it is read")
+    }
+
+    pub fn launch(
+        &mut self,
+        step: &Step,
+        kernel: &Kernel,
+        code: &(Device, Code),
+        recorder: &mut Recorder,
+    ) -> Result<()> {
+        // The queue is locked before the right to overwrite is, on every thread.
+        recorder.on(code.0)?;
+        if !self.overwrite(step, kernel, code, recorder)? {
+            let sizes = kernel.outputs.iter().map(|output| kernel.output_size(output));
+            let outputs = sizes.map(|(dtype, len)| code.0.allocate(dtype, len));
+            self.launch_into(step, (kernel, code), outputs.collect::<Result<_>>()?, recorder)?;
+        }
+        KERNELS.add(1);
+        Ok(())
+    }
+
+    /// Runs a step in the buffer of the input that it replaces, if it has one and nothing else holds
+    /// that. Says whether it did.
+    fn overwrite(
+        &mut self,
+        step: &Step,
+        kernel: &Kernel,
+        code: &(Device, Code),
+        recorder: &mut Recorder,
+    ) -> Result<bool> {
+        let Some(base) = step.overwrites else { return Ok(false) };
+        let _alone = OVERWRITING.write().unwrap_or_else(PoisonError::into_inner);
+        let holder = self.nodes.get(base).filter(|node| {
+            matches!(&*node.state(), State::Stored(buffer) if Arc::ptr_eq(buffer, self.buffer(base)))
+        });
+        if Arc::strong_count(self.buffer(base)) > 1 + usize::from(holder.is_some()) {
+            return Ok(false);
+        }
+        if let Some(node) = holder {
+            // Nothing will read this.
+            *node.state() = State::Constant(Scalar::default());
+        }
+        let buffer = self.buffers[base].take().and_then(Arc::into_inner).expect("held only here");
+        self.launch_into(step, (kernel, code), vec![buffer], recorder)?;
+        if holder.is_some() {
+            // The old value is gone, so all that came of it must survive a failure of a later step.
+            recorder.submit()?;
+            for (node, buffer) in self.nodes.iter().zip(&self.buffers) {
+                buffer.iter().for_each(|buffer| node.store(buffer.clone()));
+            }
+        }
+        Ok(true)
+    }
+
+    /// An input that has no buffer is the base that the output already holds.
+    fn launch_into(
+        &mut self,
+        step: &Step,
+        (kernel, (device, code)): (&Kernel, &(Device, Code)),
+        mut outputs: Vec<Buffer>,
+        recorder: &mut Recorder,
+    ) -> Result<()> {
+        let scalars: SmallVec<[Scalar; 8]> =
+            step.scalars.iter().map(|&id| self.scalars[id]).collect();
+        let inputs = step.inputs.iter().map(|&id| self.buffers[id].as_deref());
+        match (code, device.backend(), recorder.on(*device)?) {
+            (Code::Gpu(code), _, Some(batch)) => {
+                let buffers = inputs.chain(outputs.iter().map(Some));
+                let buffers: SmallVec<[_; 8]> =
+                    buffers.map(|buffer| buffer.map(Buffer::on_gpu)).collect();
+                batch.launch(code, &buffers, &scalars)?;
+            }
+            (Code::Cpu(code), Backend::Cpu(cpu), _) => {
+                let inputs: Vec<&[u8]> =
+                    inputs.map(|buffer| buffer.map_or(&[][..], |buffer| buffer.on_cpu())).collect();
+                let mut outputs: Vec<_> = outputs.iter_mut().map(Buffer::on_cpu_mut).collect();
+                cpu.run((kernel, code), &inputs, &scalars, &mut outputs)?;
+            }
+            _ => unreachable!("a step is compiled for its own device"),
+        }
+        self.complete(outputs.into_iter().map(Arc::new));
+        Ok(())
+    }
+
+    /// Runs the next step, which is one that waits for its input.
+    pub async fn host_step(&mut self) -> Result<()> {
+        let step = &self.executable.plan.steps[self.next];
+        let (input, target) = (step.inputs[0], self.executable.code[self.next].0);
+        let source = &self.executable.graph.nodes[input];
+        let output = match &step.action {
+            Action::Transfer => {
+                target.check_size(source.dtype, source.len)?;
+                Arc::new(target.upload(source.dtype, &self.download(input).await?)?)
+            }
+            Action::Assert(message) => {
+                if self.download(input).await?.iter().any(|&byte| byte != 0) {
+                    return Err(Error::new(ErrorKind::Value, &**message));
+                }
+                self.buffer(input).clone()
+            }
+            Action::Kernel(_) | Action::Loop(_) | Action::Output(_) => unreachable!("none waits"),
+        };
+        self.complete([output]);
+        Ok(())
+    }
+
+    async fn download(&self, id: NodeId) -> Result<Vec<u8>> {
+        let (node, mut bytes) = (&self.executable.graph.nodes[id], Vec::new());
+        let size = node.len * node.dtype.width();
+        bytes.try_reserve_exact(size).map_err(|fault| error!(OutOfMemory, "to_device: {fault}"))?;
+        let mut receive = |chunk: &[u8]| bytes.extend_from_slice(chunk);
+        Device::at(node.place).download(self.buffer(id), 0..size, &mut receive).await?;
+        Ok(bytes)
+    }
+
+    /// Ends the next step with these outputs.
+    pub fn complete(&mut self, outputs: impl IntoIterator<Item = SharedBuffer>) {
+        let step = &self.executable.plan.steps[self.next];
+        for (&id, buffer) in step.outputs.iter().zip(outputs) {
+            self.buffers[id] = Some(buffer);
+        }
+        for &id in &step.released {
+            self.buffers[id] = None;
+        }
+        self.next += 1;
+    }
+}

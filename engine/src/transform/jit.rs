@@ -1,0 +1,172 @@
+//! Tracing a function once, and replaying its kernels.
+
+use super::checks;
+use crate::array::Array;
+use crate::array::trace::{Check, Form, Trace, is_tracing, joined, parts};
+use crate::device::Device;
+use crate::error::{Result, bail};
+use crate::exec::Replay;
+use crate::graph::DType;
+use crate::support::cache::Cache;
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// At most twice this many signatures are remembered.
+const SIGNATURES: usize = 16;
+
+/// A function that is traced and planned once for each set of shapes, dtypes and devices. After that
+/// a call only launches kernels.
+///
+/// Whatever else the function reads is fixed when it is traced. Inside another transform it is called
+/// as it stands, so put this one outermost.
+///
+/// ```
+/// use anygpu::{Array, Device, Jit};
+///
+/// let halved = Jit::new(|x: &[Array]| Ok(vec![x[0].div(2)?.sum(..)?]));
+/// let x = Array::from_slice(&[1.0f32, 3.0], &[2], Device::open("default")?)?;
+/// assert_eq!(halved.call(&[x])?[0].to_scalar::<f32>()?, 2.0);
+/// # Ok::<(), anygpu::Error>(())
+/// ```
+pub struct Jit<F> {
+    function: F,
+    compiled: Cache<Vec<Form>, Compiled>,
+}
+
+impl<F: Fn(&[Array]) -> Result<Vec<Array>>> Jit<F> {
+    /// Nothing is traced until the first call.
+    pub fn new(function: F) -> Self {
+        Self { function, compiled: Cache::new(SIGNATURES) }
+    }
+
+    /// Starts the work, and waits only if the function has a check or a host step.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn call(&self, arguments: &[Array]) -> Result<Vec<Array>> {
+        pollster::block_on(self.call_async(arguments))
+    }
+
+    /// As [`Jit::call`], without blocking on a GPU.
+    pub async fn call_async(&self, arguments: &[Array]) -> Result<Vec<Array>> {
+        if is_tracing() {
+            return (self.function)(arguments);
+        }
+        let traced = |inputs: &Inputs| {
+            (self.function)(&arguments.iter().map(|x| inputs.add(x)).collect::<Result<Vec<_>>>()?)
+        };
+        let compiled =
+            self.compiled.get_or_make(&Form::of_each(arguments), || Compiled::trace(traced))?;
+        compiled.call_async(arguments).await
+    }
+}
+
+/// One trace of a function. [`Jit`] keeps these for you; use one to keep them by a key of your own.
+pub struct Compiled {
+    arguments: Vec<Form>,
+    results: Vec<Form>,
+    /// If there are any, the last output is their status.
+    messages: Vec<Arc<str>>,
+    replay: Replay,
+}
+
+/// The arguments of a function that is being traced. They can be added as the need for them shows.
+#[derive(Clone)]
+pub struct Inputs(Rc<RefCell<Option<(Trace, Vec<Array>)>>>);
+
+impl Inputs {
+    /// A placeholder for one more argument, with the shape, dtype and device of `example`.
+    pub fn add(&self, example: &Array) -> Result<Array> {
+        let Some((trace, placeholders)) = &mut *self.0.borrow_mut() else {
+            bail!(Trace, "jit: an argument cannot be added once the trace has ended");
+        };
+        let placeholder = trace.placeholder(&Form::of(example))?;
+        placeholders.push(placeholder.clone());
+        Ok(placeholder)
+    }
+}
+
+/// Ends the trace on any way out, whoever still holds the inputs.
+struct Ending(Inputs);
+
+impl Drop for Ending {
+    fn drop(&mut self) {
+        self.0.0.take();
+    }
+}
+
+impl Compiled {
+    /// Calls `function` once. It may not be called inside another transform.
+    pub fn trace(function: impl FnOnce(&Inputs) -> Result<Vec<Array>>) -> Result<Self> {
+        if is_tracing() {
+            bail!(Trace, "jit: inside another transform, call the function itself");
+        }
+        let inputs = Ending(Inputs(Rc::new(RefCell::new(Some((Trace::symbolic(), Vec::new()))))));
+        let results = function(&inputs.0)?;
+        let (trace, placeholders) = inputs.0.0.take().expect("only this ends it");
+        let (checks, mut outputs) = (trace.take_checks(), parts(&results));
+        if let Some(check) = checks.first() {
+            let none = Array::full(&[2], 0, DType::I32, check.fault.device())?;
+            outputs.push(checks::status(&none, &checks)?);
+        }
+        let outputs = outputs.iter().map(Array::dense).collect::<Result<Vec<_>>>()?;
+        let program = trace.program(parts(&placeholders), &outputs)?;
+        drop(trace);
+        let [inputs, outputs] = [&program.inputs, &program.outputs]
+            .map(|arrays| arrays.iter().map(Array::node).collect::<Vec<_>>());
+        Ok(Self {
+            arguments: Form::of_each(&placeholders),
+            results: Form::of_each(&results),
+            messages: checks::messages(&checks),
+            replay: Replay::new(&inputs, &outputs)?,
+        })
+    }
+
+    /// Whether the first arguments have the shapes, dtypes and devices of these.
+    pub fn accepts(&self, arguments: &[Array]) -> bool {
+        self.arguments.starts_with(&Form::of_each(arguments))
+    }
+
+    /// As [`Jit::call`]. The arguments are in the order in which they were added.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn call(&self, arguments: &[Array]) -> Result<Vec<Array>> {
+        pollster::block_on(self.call_async(arguments))
+    }
+
+    /// As [`Compiled::call`], without blocking on a GPU.
+    pub async fn call_async(&self, arguments: &[Array]) -> Result<Vec<Array>> {
+        Form::check_each(&self.arguments, arguments, "jit: the arguments")?;
+        let ready = |x: Array| {
+            x.check_readable("jit")?;
+            if x.is_traced() {
+                bail!(
+                    Trace,
+                    "jit: no derivative passes through a replay; call the function itself"
+                );
+            }
+            if x.constant_value().is_some() { Ok(x) } else { x.dense() }
+        };
+        let arguments = parts(arguments).into_iter().map(ready).collect::<Result<Vec<_>>>()?;
+        let nodes = self.replay.run(&arguments.iter().map(Array::node).collect::<Vec<_>>()).await?;
+        let mut outputs = nodes.into_iter().map(Array::of_node);
+        let results = joined(&self.results, &mut outputs)?;
+        if let Some(status) = outputs.next()
+            && let [number @ (1..), fault] = status.to_vec_async::<i32>().await?[..]
+        {
+            let failed = Check {
+                fault: Array::full(&[], fault, DType::I32, Device::cpu())?,
+                message: self.messages[number as usize - 1].clone(),
+            };
+            failed.zero()?.to_scalar_async::<i32>().await?;
+        }
+        Ok(results)
+    }
+}
+
+impl fmt::Debug for Compiled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [arguments, results] = [&self.arguments, &self.results]
+            .map(|forms| forms.iter().map(Form::to_string).collect::<Vec<_>>().join(", "));
+        write!(f, "Compiled({arguments} to {results})")
+    }
+}
