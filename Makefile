@@ -9,14 +9,15 @@ export XDG_RUNTIME_DIR ?= $(CACHE)
 SHADERS := $(CACHE)/shaders
 dumping = mkdir -p "$(SHADERS)/$1" && ANYGPU_DUMP_SHADERS="$(SHADERS)/$1"
 R_TESTS := Rscript -e 'testthat::test_dir("rbind/tests/testthat", package = "anygpu", \
-	load_package = "installed", reporter = "check")'
+	load_package = "installed", reporter = "check", filter = c(commandArgs(TRUE), "")[1])'
 
 CARGO_TEST := cargo test --release --locked --workspace
 SUITES := test-baseline test-r-baseline test-rust test-r-gpu test-r-cpu
 CHECKS := test-chromium test-translations
 TWO_AT_A_TIME = $(MAKE) -j2 $(if $(filter output-sync,$(.FEATURES)),--output-sync) -o test-builds
 
-.PHONY: demo install test $(SUITES) $(CHECKS) lint bench accuracy docs r-package test-builds
+.PHONY: demo install test $(SUITES) $(CHECKS) test-r-current lint bench bench-workloads \
+	accuracy docs r-package r-tests-alone test-builds
 
 demo: r-package
 	@Rscript rbind/demo/flchain.R
@@ -53,6 +54,19 @@ test-r-cpu test-r-gpu: test-r-%: test-builds
 test-r-baseline: test-builds
 	$(call dumping,baseline) ANYGPU_DEVICE=gpu ANYGPU_PROFILE=baseline $(R_TESTS)
 
+# On the newest R for which conda-forge has testthat. Its first run fetches that R and rebuilds.
+CURRENT_R := $(CACHE)/r-current
+test-r-current:
+	test -d "$(CURRENT_R)" || micromamba create -y -q -p "$(CURRENT_R)" -c conda-forge \
+		r-base r-testthat r-matrix r-mass r-survival r-future
+	+PATH="$(CURRENT_R)/bin:$$PATH" R_LIBS= $(MAKE) CACHE="$(CURRENT_R)/cache" \
+		CARGO_TARGET_DIR="$(CURRENT_R)/cache/target" r-tests-alone
+
+r-tests-alone:
+	mkdir -p "$(CACHE)/r-library"
+	R CMD INSTALL --preclean --clean --library="$(CACHE)/r-library" rbind
+	ANYGPU_DEVICE=$${ANYGPU_DEVICE:-cpu} $(R_TESTS)
+
 # These two take every shader that the suites above compiled.
 test-chromium: test-builds
 	node tests/browser/compile-shaders.js "$(SHADERS)/baseline"
@@ -65,7 +79,8 @@ lint: r-package
 	cargo fmt --all --check
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 	scripts/check-wasm "$(CACHE)"
-	Rscript -e 'lints <- c(lintr::lint_dir("rbind"), lintr::lint_dir("bench"))' \
+	Rscript -e 'lints <- lintr::lint_dir("rbind", exclusions = list("inst/workloads"))' \
+		-e 'lints <- c(lints, lintr::lint_dir("bench"))' \
 		-e 'invisible(lapply(lints, print)); quit(status = length(lints) > 0)'
 	npx eslint .
 	npx tsc
@@ -74,15 +89,20 @@ lint: r-package
 bench: r-package
 	python3 bench/run.py $(BENCH)
 
+# For instance: make bench-workloads BENCH="10 kmeans pca"
+bench-workloads: r-package
+	Rscript bench/workloads.R $(BENCH)
+
 # Measures this machine's targets, and keeps what was measured on other adapters.
 accuracy:
 	@scripts/setup test
 	ANYGPU_ACCURACY="$(CURDIR)/tests/accuracy/measured" $(CARGO_TEST) --lib -- --ignored accuracy::measure
 	python3 -B tests/accuracy/page.py
 
-# The tables of docs/dtypes.md, and the R package's help pages and NAMESPACE.
+# The tables of docs/dtypes.md and docs/r-functions.md, and the R package's help pages and NAMESPACE.
 docs: r-package
 	ANYGPU_WRITE_DOCS=1 $(CARGO_TEST) --lib -- tables::
+	ANYGPU_WRITE_DOCS=1 ANYGPU_DEVICE=cpu $(R_TESTS) table
 	Rscript -e 'roxygen2::roxygenise("rbind", load_code = "installed")'
 
 r-package:

@@ -12,13 +12,15 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (!is.null(result)) {
     return(result)
   }
-  fall_back_and_return(base::apply, X, MARGIN, FUN, ...,
-    simplify = simplify,
-    .cause = if (!suits) not_for_these(list(X, MARGIN, simplify = simplify)) else if (is_pure(list(FUN, ...))) not_batched else not_pure
-  )
+  cause <- if (!suits) {
+    not_for_these(list(X, MARGIN, simplify = simplify))
+  } else if (is_pure(list(FUN, ...))) {
+    "its function cannot run on all the slices at once"
+  } else {
+    not_pure
+  }
+  fall_back_and_return(base::apply, X, MARGIN, FUN, ..., simplify = simplify, .cause = cause)
 }
-
-not_batched <- "its function needs the values of a slice, so it cannot run on all at once"
 
 applied_summaries <- c("sum", "prod", "mean", "min", "max", "any", "all", "median", "var", "sd")
 

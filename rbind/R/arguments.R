@@ -7,6 +7,18 @@ are_whole <- function(x, least = 0, greatest = 2^52) {
   is.numeric(x) && !is.object(x) && !anyNA(x) && all(x >= least & x <= greatest & x == trunc(x))
 }
 
+is_count <- function(x) length(x) == 1L && are_whole(x, 1)
+
+are_counts <- function(...) all(vapply(list(...), is_count, NA))
+
+are_flags <- function(...) all(vapply(list(...), is_flag, NA))
+
+# The one of `choices` that a string begins, or else "".
+chosen_from <- function(value, choices) {
+  found <- if (is.character(value) && length(value) == 1L) choices[pmatch(value, choices)] else NA
+  if (is.na(found)) "" else found
+}
+
 are_axes <- function(axes, x) {
   length(axes) > 0L && are_whole(axes, 1, length(dim(x))) && !anyDuplicated(axes)
 }

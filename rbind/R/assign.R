@@ -55,23 +55,24 @@ assign_to <- function(x, op, indices, value, is_unshared) {
 
 # The new values of `x`. NULL if it would grow, or if base R would complain.
 assigned <- function(x, indices, value) {
-  if (length(x) == 0L || length(value) == 0L) {
+  if (!are_nonempty_operands(x, value)) {
     return(NULL)
   }
-  if (length(value) == 1L && length(indices) == 1L && is_mask_of(indices[[1L]], x)) {
+  if (length(value) == 1L && is_mask_of(indices, x)) {
     return(operate("subset", "assign_where", list(x, value, indices[[1L]])))
   }
   positions <- all_positions(x, indices, allows_na = length(value) == 1L)
   if (is.null(positions) || prod(vapply(positions, count_of, 0)) %% length(value) != 0) {
     NULL
   } else if (all(vapply(positions, is_run, NA))) {
-    checked(.Call(wrap__operate, "subset", "assign_block", list(x, value), run_options(positions)))
+    by_runs("assign_block", list(x, value), positions)
   } else {
     assign_at(x, positions, value)
   }
 }
 
-is_mask_of <- function(index, x) {
+is_mask_of <- function(indices, x) {
+  index <- if (length(indices) == 1L) indices[[1L]]
   is_nonempty_operand(index) && is.logical(index) && length(index) <= length(x)
 }
 

@@ -13,11 +13,17 @@ is_nonempty_operand <- function(x) is_operand(x) && length(x) > 0L
 
 is_real <- function(x) is_operand(x) && !is.complex(x)
 
+are_nonempty_operands <- function(...) all(vapply(list(...), is_nonempty_operand, NA))
+
+# A real vector or matrix with some rows of observations.
+is_table_of_reals <- function(x) is_nonempty_real(x) && length(dim(x)) %in% c(0L, 2L)
+
 is_nonempty_real <- function(x) is_real(x) && length(x) > 0L
 
 user_attributes <- function(x) {
   all <- attributes(x)
-  c(all[!names(all) %in% c(own_attributes, "dim")], if (inherits(x, "dist")) list(class = dist_class))
+  kept <- all[!names(all) %in% c(own_attributes, "dim")]
+  if (inherits(x, "dist")) c(kept, list(class = dist_class)) else kept
 }
 
 labels_of <- function(x) {

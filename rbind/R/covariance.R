@@ -18,41 +18,30 @@ var <- mask("var", package = "stats", function(x, y = NULL, na.rm = FALSE, use) 
 #' @rdname masks
 #' @usage NULL
 #' @export
-cov <- mask("cov", package = "stats", function(x, y = NULL, use = "everything", method = "pearson") {
-  covariation(x, y, use, method, FALSE)
-})
+cov <- mask("cov", package = "stats", function(...) covariation(..., is_scaled = FALSE))
 
 #' @rdname masks
 #' @usage NULL
 #' @export
-cor <- mask("cor", package = "stats", function(x, y = NULL, use = "everything", method = "pearson") {
-  covariation(x, y, use, method, TRUE)
-})
+cor <- mask("cor", package = "stats", function(...) covariation(..., is_scaled = TRUE))
 
-# The one of `choices` that a string begins, or else "".
-chosen_from <- function(value, choices) {
-  found <- if (is.character(value) && length(value) == 1L) choices[pmatch(value, choices)] else NA
-  if (is.na(found)) "" else found
-}
+row_uses <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
 
-# Covariances, or correlations if `is_scaled`. NULL where base R has an error, or the device no rule.
-covariation <- function(x, y, use, method, is_scaled) {
+# Covariances, or correlations if `is_scaled`. NULL where base R has an error, or we have no rule.
+covariation <- function(x, y = NULL, use = "everything", method = "pearson", is_scaled) {
   sets <- lapply(c(list(x), if (!is.null(y)) list(y)), frame_as_matrix)
-  use <- chosen_from(
-    use, c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
-  )
-  method <- chosen_from(method, c("pearson", "spearman", "kendall"))
+  use <- chosen_from(use, row_uses)
   is_pairwise <- use == "pairwise.complete.obs"
-  has_rule <- nzchar(use) && (method == "pearson" || method == "spearman" && (is_scaled || !is_pairwise))
-  if (!has_rule || !are_observations(sets)) {
-    return(NULL)
-  }
-  columns <- observations(sets, use)
-  if (is.null(columns) || method == "spearman" && nrow(columns[[1L]]) < 2L) {
+  method <- chosen_from(method, c("pearson", if (is_scaled || !is_pairwise) "spearman"))
+  columns <- if (nzchar(use) && nzchar(method) && are_observations(sets)) observations(sets, use)
+  if (NROW(columns[[1L]]) < 1L + (method == "spearman")) {
     return(NULL)
   }
   ranked <- if (method == "spearman") function(x) gpu_cast(gpu_rank(x), dtype(x)) else identity
-  result <- (if (is_pairwise) by_pairs else by_columns)(columns, ranked, is_scaled)
+  labelled_by_columns((if (is_pairwise) by_pairs else by_columns)(columns, ranked, is_scaled), sets)
+}
+
+labelled_by_columns <- function(result, sets) {
   if (!any(vapply(sets, is.matrix, NA))) {
     return(as.vector(result))
   }
@@ -61,8 +50,7 @@ covariation <- function(x, y, use, method, is_scaled) {
 }
 
 are_observations <- function(sets) {
-  suits <- function(x) is_nonempty_real(x) && length(dim(x)) %in% c(0L, 2L)
-  all(vapply(sets, suits, NA)) && any(vapply(sets, is_gpu, NA)) &&
+  all(vapply(sets, is_table_of_reals, NA)) && any(vapply(sets, is_gpu, NA)) &&
     if (length(sets) == 1L) is.matrix(sets[[1L]]) else NROW(sets[[1L]]) == NROW(sets[[2L]])
 }
 
@@ -108,7 +96,7 @@ by_pairs <- function(sets, ranked, is_scaled) {
   x <- sets[[1L]]
   y <- sets[[length(sets)]]
   extents <- c(dim(x), ncol(y))
-  pair <- list(gpu_broadcast(x, extents), gpu_broadcast(gpu_reshape(y, c(nrow(y), 1L, ncol(y))), extents))
+  pair <- lapply(list(x, gpu_reshape(y, replace(extents, 2L, 1L))), gpu_broadcast, extents)
   is_absent <- is.na(pair[[1L]]) | is.na(pair[[2L]])
   centred <- lapply(pair, function(z) {
     z <- ranked(replace(z, is_absent, NA))
@@ -132,25 +120,26 @@ by_pairs <- function(sets, ranked, is_scaled) {
 complete.cases <- mask("complete.cases", package = "stats", function(...) {
   sets <- lapply(list(...), frame_as_matrix)
   suits <- function(x) is_nonempty_operand(x) && length(dim(x)) <= 2L && NROW(x) == NROW(sets[[1L]])
-  if (all(vapply(sets, suits, NA))) {
-    has_na <- function(x) if (is_gpu(x)) summarise("any", is.na(x), 1L, FALSE) else !stats::complete.cases(x)
-    !Reduce(`|`, lapply(sets, has_na))
+  has_na <- function(x) {
+    if (is_gpu(x)) summarise("any", is.na(x), 1L, FALSE) else !stats::complete.cases(x)
   }
+  if (all(vapply(sets, suits, NA))) !Reduce(`|`, lapply(sets, has_na))
 })
 
 #' @rdname masks
 #' @usage NULL
 #' @export
-mahalanobis <- mask("mahalanobis", package = "stats", function(x, center, cov, inverted = FALSE, ...) {
+mahalanobis <- mask("mahalanobis", package = "stats", function(x, ...) {
   x <- frame_as_matrix(x)
-  is_centred <- isFALSE(as_r(if (length(center) == 1L) center))
-  width <- if (is.matrix(x)) ncol(x) else length(x)
-  suits <- is_nonempty_real(x) && length(dim(x)) %in% c(0L, 2L) && is_flag(inverted) &&
-    is_real(cov) && identical(dim(cov), c(width, width)) &&
-    (is_centred || is_real(center) && length(center) == width)
-  if (suits) {
-    x <- beside(if (is.matrix(x)) x else matrix(x, 1L), if (is_gpu(cov)) cov else center)
-    if (!is_centred) x <- x - by_column(center, x)
+  if (is_table_of_reals(x)) squared_distances(if (is.matrix(x)) x else matrix(x, 1L), ...)
+})
+
+squared_distances <- function(x, center, cov, inverted = FALSE, ...) {
+  if (is.logical(center) && isFALSE(as_r(center))) center <- numeric(ncol(x))
+  fits <- length(center) == ncol(x) && identical(dim(cov), dim(x)[c(2L, 2L)])
+  if (all(fits, is_real(center), is_real(cov), is_flag(inverted))) {
+    x <- beside(x, if (is_gpu(cov)) cov else center)
+    x <- x - by_column(center, x)
     rowSums((x %*% if (inverted) cov else solve(cov, ...)) * x)
   }
-})
+}

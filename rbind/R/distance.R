@@ -16,8 +16,9 @@ pairs_before <- function(size) as.integer(cumsum(c(0, rev(seq_len(size - 1L)))))
 
 distances <- function(x, method, diag, upper, p) {
   method <- chosen_from(method, c(names(distance_terms), "maximum", "binary"))
-  has_power <- method != "minkowski" || is.numeric(p) && isTRUE(is.finite(p) & p > 0)
-  if (!nzchar(method) || !has_power || !is_gpu(x) || !is_nonempty_real(x) || !nrow(x) %in% 2:65536) {
+  has_power <- method != "minkowski" || isTRUE(is.numeric(p) & is.finite(p) & p > 0)
+  # More points than this have more pairs than an integer can count.
+  if (!all(nzchar(method), has_power, is_gpu(x), is_nonempty_real(x), NROW(x) %in% 2:65536)) {
     return(NULL)
   }
   x <- as_floating(x)

@@ -88,13 +88,15 @@ result_attributes <- function(op, e1, e2, result) {
 #' @rdname masks
 #' @export
 ifelse <- function(test, yes, no) {
-  if (!is_gpu(test) && !takes_gpu_branch(test, yes, no)) {
-    return(base::ifelse(test, yes, no))
+  if (!is_gpu(test)) {
+    if (!takes_gpu_branch(test, yes, no)) {
+      return(base::ifelse(test, yes, no))
+    }
+    # Base R evaluates a branch only if it is taken, and so must we when the test is plain.
+    if (!any(test, na.rm = TRUE)) yes <- no
+    if (all(test, na.rm = TRUE)) no <- yes
   }
-  # Base R evaluates a branch only if it is taken, and so must we when the test is plain.
-  if (!is_gpu(test) && !any(test, na.rm = TRUE)) yes <- no
-  if (!is_gpu(test) && all(test, na.rm = TRUE)) no <- yes
-  result <- if (is_nonempty_operand(test) && is_nonempty_operand(yes) && is_nonempty_operand(no)) {
+  result <- if (are_nonempty_operands(test, yes, no)) {
     operate("elementwise", "ifelse", list(yes, no, test), exact_type = is_gpu(test))
   }
   if (is.null(result)) {

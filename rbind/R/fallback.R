@@ -19,10 +19,7 @@ fall_back <- function(.f, ..., .cause = not_for_these(list(...))) {
 # and that goes back to where the operands are.
 fall_back_and_return <- function(.f, ..., .cause = not_for_these(list(...))) {
   result <- fall_back(.f, ..., .cause = .cause)
-  if (!is_operand(result)) {
-    return(result)
-  }
-  with_attributes(checked(.Call(wrap__place_among, result, list(...))), user_attributes(result))
+  if (is_operand(result)) placed_among(result, list(...)) else result
 }
 
 not_for_these <- function(arguments) {
@@ -113,7 +110,9 @@ is.vector <- mask("is.vector", function(x, mode = "any") {
 #' @rdname masks
 #' @usage NULL
 #' @export all.equal
-all.equal <- mask("all.equal", function(...) fall_back(base::all.equal, ..., .cause = not_on_device))
+all.equal <- mask("all.equal", function(...) {
+  fall_back(base::all.equal, ..., .cause = not_on_device)
+})
 
 #' @rdname masks
 #' @usage NULL

@@ -29,7 +29,7 @@ gpu <- function(x, dtype = NULL, device = NULL) {
     x[] <- lapply(x, function(element) if (!is.null(element)) gpu(element, dtype, device))
     return(x)
   }
-  if (is.character(x) && !is.object(x) && isTRUE(dtype %in% long_dtypes)) {
+  if (all(is.character(x), !is.object(x), isTRUE(dtype %in% long_dtypes))) {
     return(from_text(x, dtype, device))
   }
   if (!is_operand(x)) {

@@ -11,8 +11,8 @@ are_edges <- function(edges) {
 #' @export
 findInterval <- mask("findInterval", function(x, vec, rightmost.closed = FALSE, all.inside = FALSE,
                                               left.open = FALSE) {
-  are_flags <- is_flag(rightmost.closed) && is_flag(all.inside) && is_flag(left.open)
-  if (!are_flags || !is_nonempty_real(x) || !are_edges(vec)) {
+  if (!are_flags(rightmost.closed, all.inside, left.open) || !is_nonempty_real(x) ||
+    !are_edges(vec)) {
     return(NULL)
   }
   x <- as.vector(x)
@@ -53,9 +53,8 @@ rowsum.gpu_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
 
 can_sum_rows <- function(x, group) {
   are_groups <- is.atomic(group) && is.null(dim(group)) && length(group) == NROW(x) &&
-    (!is_gpu(group) || is_real(group))
-  are_groups && is_nonempty_real(x) && !is.logical(x) && length(dim(x)) <= 2L &&
-    !happens(is.na(group))
+    !is.complex(group)
+  are_groups && is_table_of_reals(x) && !is.logical(x) && !happens(is.na(group))
 }
 
 # The distinct `values`, and for each element the number of its own.
@@ -75,7 +74,8 @@ groups_on_device <- function(group, is_sorted) {
     return(list(values = as_r(values), numbers = numbers))
   }
   # The last to be written wins, so backwards it is the first.
-  firsts <- assign_at(counting(length(values), group), list(rev(numbers)), rev(counting(length(group), group)))
+  places <- counting(length(group), group)
+  firsts <- assign_at(counting(length(values), group), list(rev(numbers)), rev(places))
   ranks <- rank(firsts, ties.method = "first")
   list(values = as_r(take(values, order(firsts), 1L)), numbers = take(ranks, numbers, 1L))
 }
@@ -107,11 +107,13 @@ tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
 
 # NULL unless each group has a name of its own and some elements.
 by_group <- function(.x, .group, .op, ..., na.rm = FALSE) {
-  if (is.null(.op) || ...length() > 0L || !is_flag(na.rm) || !is.double(.x) && .op == "sum") {
-    return(NULL)
-  }
-  x <- as.vector(as_floating(.x))
-  if (!can_sum_rows(x, .group) || is_long_integer(x)) {
+  # A sum of integers would be an integer or a double, group by group.
+  suits <- all(
+    isTRUE(.op == "mean" | is.double(.x)), ...length() == 0L, is_flag(na.rm), is_real(.x),
+    !is_long_integer(.x)
+  )
+  x <- if (suits) as.double(.x)
+  if (!can_sum_rows(x, .group)) {
     return(NULL)
   }
   groups <- groups_of(.group, TRUE)

@@ -43,10 +43,10 @@ expanded <- function(positions) {
   as.integer(seq.int(positions$from, by = positions$by, length.out = positions$count))
 }
 
-# The options of a rule that takes a run for each axis.
-run_options <- function(runs) {
+# For a rule that takes a run for each axis.
+by_runs <- function(op, operands, runs) {
   field <- function(name) vapply(runs, `[[`, 0, name)
-  list(from = field("from"), by = field("by"), shape = field("count"))
+  operate("subset", op, operands, from = field("from"), by = field("by"), shape = field("count"))
 }
 
 # Plain positions without NA, as a run if they are evenly spaced.
@@ -56,8 +56,15 @@ as_run <- function(positions) {
     return(run(c(positions, 1L)[1L], count))
   }
   found <- run(positions[1L], count, positions[2L] - positions[1L])
-  is_even <- found$by != 0L && positions[count] == found$from + (count - 1) * found$by &&
-    if (found$by == 1L) !is.unsorted(positions, strictly = TRUE) else all(positions == expanded(found))
+  if (found$by == 0L || positions[count] != found$from + (count - 1) * found$by) {
+    return(positions)
+  }
+  # R knows that `a:b` is sorted, so for that this takes no time.
+  is_even <- if (found$by == 1L) {
+    !is.unsorted(positions, strictly = TRUE)
+  } else {
+    all(positions == expanded(found))
+  }
   if (is_even) found else positions
 }
 
@@ -118,14 +125,9 @@ positions_on_device <- function(index, extent, is_open) {
 }
 
 positions_on_host <- function(index, extent, labels) {
-  if (is.numeric(index) && !is.object(index) && length(index) > 0L && !anyNA(index)) {
-    if (min(index) >= 1L && max(index) < extent + 1) {
-      return(as_run(as.integer(index)))
-    }
-    rest <- if (max(index) <= -1L && min(index) >= -extent) without_end(as.integer(-index), extent)
-    if (!is.null(rest)) {
-      return(rest)
-    }
+  found <- if (is_nonempty_real(index) && is.numeric(index)) one_signed(index, extent)
+  if (!is.null(found)) {
+    return(found)
   }
   positions <- if (is.character(index)) {
     match(index, labels, incomparables = c("", NA))
@@ -135,7 +137,17 @@ positions_on_host <- function(index, extent, labels) {
   if (!is.null(positions) && !anyNA(positions)) as_run(positions)
 }
 
-# What `x[-1]` and the like leave, without listing it.
+# For the numbers that need no list of the whole axis.
+one_signed <- function(index, extent) {
+  ends <- c(min(index), max(index))
+  if (isTRUE(all(ends >= 1L & ends < extent + 1))) {
+    as_run(as.integer(index))
+  } else if (isTRUE(all(ends <= -1L & ends >= -extent))) {
+    without_end(as.integer(-index), extent)
+  }
+}
+
+# What `x[-1]` and the like leave.
 without_end <- function(excluded, extent) {
   found <- as_run(excluded)
   if (is_run(found) && abs(found$by) == 1L) {

@@ -6,11 +6,10 @@ outer <- function(X, Y, FUN = "*", ...) {
     return(base::outer(X, Y, FUN, ...))
   }
   operands <- list(X, Y)
-  if (!all(vapply(operands, is_nonempty_operand, NA)) || is.character(FUN) && ...length() > 0L) {
+  if (!are_nonempty_operands(X, Y) || all(is.character(FUN), ...length() > 0L)) {
     return(fall_back_and_return(base::outer, X, Y, FUN, ...))
   }
-  op <- if (is.character(FUN)) FUN else if (...length() == 0L) function_name(FUN, operators)
-  result <- if (!is.null(op)) outer_by_operator(operands, op, is.character(FUN))
+  result <- if (...length() == 0L) outer_by_operator(operands, FUN)
   if (is.null(result)) {
     if (!is_pure(list(FUN, ...))) {
       return(fall_back_and_return(base::outer, X, Y, FUN, ..., .cause = not_pure))
@@ -31,9 +30,12 @@ outer <- function(X, Y, FUN = "*", ...) {
 
 # For "*", and only by that name, base R takes a matrix product, which is never an integer.
 # But doubles would round a product of 64-bit integers.
-outer_by_operator <- function(operands, op, is_product) {
-  needs_doubles <- is_product && !any(grepl("^(b?f|c|.64)", vapply(operands, dtype, "")))
-  operate("elementwise", op, if (needs_doubles) lapply(operands, as.double) else operands)
+outer_by_operator <- function(operands, f) {
+  op <- if (is.character(f)) f else function_name(f, operators)
+  needs_doubles <- is.character(f) && !any(grepl("^(b?f|c|.64)", vapply(operands, dtype, "")))
+  if (!is.null(op)) {
+    operate("elementwise", op, if (needs_doubles) lapply(operands, as.double) else operands)
+  }
 }
 
 labels_by_axis <- function(x) {

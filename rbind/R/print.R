@@ -42,8 +42,12 @@ str.gpu_array <- function(object, give.attr = TRUE, give.length = TRUE, nest.lev
     return(utils::str(as_r(object), give.attr = give.attr, indent.str = indent.str, ...))
   }
   first <- as.vector(object)[seq_len(min(length(object), 5L))]
-  shown <- if (is_long_integer(first)) as.character(first) else vapply(as_r(first), format, "", digits = 3L)
-  ranges <- ifelse(shape(object) > 0L, paste0("1:", format(shape(object), scientific = FALSE, trim = TRUE)), "0")
+  shown <- if (is_long_integer(first)) {
+    as.character(first)
+  } else {
+    vapply(as_r(first), format, "", digits = 3L)
+  }
+  ranges <- sub("^1:0$", "0", sprintf("1:%.0f", as.double(shape(object))))
   extents <- if (give.length || is.array(object)) paste0("[", toString(ranges), "]")
   cat(" 'gpu_array'", dtype(object), extents, shown, if (length(object) > 5L) "...")
   cat("\n")

@@ -30,7 +30,7 @@ note_fallback <- function(cause, arguments, count = values_on_device(arguments),
     allow = NULL,
     warn = warning(warningCondition(message, class = "anygpu_fallback")),
     error = stop(errorCondition(message, class = c("anygpu_fallback", "anygpu_error"))),
-    abort("`options(anygpu.fallback)` must be \"allow\", \"warn\" or \"error\", not \"", action, "\"")
+    abort('`options(anygpu.fallback)` must be "allow", "warn" or "error", not "', action, '"')
   )
 }
 

@@ -16,9 +16,10 @@ pure_names <- c(
   "complete.cases", "is.null", "as.numeric", "as.integer", "as.logical", "as.complex", "as.vector",
   "as.matrix", "length", "dim", "nrow", "ncol", "NROW", "NCOL", "names", "dimnames", "rownames",
   "colnames", "names<-", "dim<-", "setNames", "unname", "numeric", "integer", "logical", "seq",
-  "seq_len", "seq_along", "rep", "rep_len", "rev", "head", "tail", "diff", "append", "cbind", "rbind",
-  "matrix", "array", "t", "aperm", "drop", "diag", "diag<-", "row", "col", "upper.tri", "lower.tri",
-  "sort", "order", "rank", "which", "which.min", "which.max", "tabulate", "findInterval",
+  "seq_len", "seq_along", "rep", "rep_len", "rev", "head", "tail", "diff", "append", "cbind",
+  "rbind", "matrix", "array", "t", "aperm", "drop", "diag", "diag<-", "row", "col", "upper.tri",
+  "lower.tri", "sort", "order", "rank", "which", "which.min", "which.max", "tabulate",
+  "findInterval",
   "rowSums", "colSums", "rowMeans", "colMeans", "%*%", "crossprod", "tcrossprod", "%o%", "fft",
   "mvfft", "solve", "chol", "chol2inv", "backsolve", "forwardsolve", "det", "norm", "mahalanobis",
   paste0(rep(c("d", "p", "q"), each = 11L), c(
@@ -55,7 +56,8 @@ is_pure_value <- function(x, found) {
 }
 
 is_pure_function <- function(f, found) {
-  if (!is.null(function_name(f, pure_names)) || any(vapply(found$functions, base::identical, NA, f))) {
+  is_met_already <- any(vapply(found$functions, base::identical, NA, f))
+  if (is_met_already || !is.null(function_name(f, pure_names))) {
     return(TRUE)
   }
   found$functions <- c(found$functions, f)
@@ -80,7 +82,8 @@ is_pure_closure <- function(parameters, body, locals, home, found) {
 # `locals` are sure to be bound in the function. Any other name may mean what it does in `home`.
 are_pure <- function(code, locals, home, found) {
   for (k in seq_along(code)) {
-    if (!base::identical(code[[k]], substitute()) && !is_pure_code(code[[k]], locals, home, found)) {
+    is_empty <- base::identical(code[[k]], substitute())
+    if (!is_empty && !is_pure_code(code[[k]], locals, home, found)) {
       return(FALSE)
     }
   }

@@ -30,13 +30,15 @@ recycled <- function(x, shape) operate("make", "fill", list(x, x), shape = shape
 
 # Plain values go where their partner is, and take its precision.
 beside <- function(x, partner) {
-  if (is_gpu(x)) x else with_attributes(checked(.Call(wrap__place_among, x, list(partner))), user_attributes(x))
+  if (is_gpu(x)) x else placed_among(x, list(partner))
+}
+
+placed_among <- function(x, operands) {
+  with_attributes(checked(.Call(wrap__place_among, x, operands)), user_attributes(x))
 }
 
 # 0, 1, 2 and so on, in a shape, where `x` is.
 counting <- function(shape, x) operate("make", "iota", list(x), shape = shape)
-
-is_count <- function(x, least = 1) length(x) == 1L && are_whole(x, least)
 
 #' @export
 rep.gpu_array <- function(x, ...) {
@@ -52,7 +54,7 @@ rep.gpu_array <- function(x, ...) {
 }
 
 repeated <- function(.x, times = 1L, length.out = NULL, each = 1L, ...) {
-  if (...length() == 0L && is_count(times) && is_count(each) && is_count(c(length.out, 1)[1L])) {
+  if (...length() == 0L && are_counts(times, each, c(length.out, 1)[1L])) {
     if (each > 1L) .x <- gpu_broadcast(gpu_reshape(.x, c(1L, length(.x))), c(each, length(.x)))
     if (length(length.out) < 2L) recycled(.x, c(length.out, length(.x) * times)[1L])
   }
@@ -90,10 +92,11 @@ matrix <- mask("matrix", function(data = NA, ...) {
 
 # NULL unless the data fill it a whole number of times.
 filled_matrix <- function(data, nrow = NULL, ncol = NULL, byrow = FALSE, dimnames = NULL) {
-  if (is.null(nrow) && is.null(ncol)) ncol <- 1L
-  if (is.null(nrow) && is_count(ncol)) nrow <- length(data) / ncol
-  if (is.null(ncol) && is_count(nrow)) ncol <- length(data) / nrow
-  fits <- is_count(nrow) && is_count(ncol) && (as.double(nrow) * ncol) %% length(data) == 0
+  if (is.null(c(nrow, ncol))) ncol <- 1L
+  across <- function(extent) if (is_count(extent)) length(data) / extent
+  if (is.null(nrow)) nrow <- across(ncol)
+  if (is.null(ncol)) ncol <- across(nrow)
+  fits <- are_counts(nrow, ncol) && (as.double(nrow) * ncol) %% length(data) == 0
   if (fits && is_flag(byrow)) {
     result <- if (byrow) t(recycled(data, c(ncol, nrow))) else recycled(data, c(nrow, ncol))
     `dimnames<-`(result, dimnames)
@@ -148,7 +151,7 @@ diff.gpu_array <- function(x, lag = 1L, differences = 1L, ...) {
   lag <- as_r(lag)
   differences <- as_r(differences)
   suits <- is_operand(x) && length(dim(x)) %in% c(0L, 2L) && !inherits(x, "dist")
-  if (!suits || !is_count(lag) || !is_count(differences)) {
+  if (!suits || !are_counts(lag, differences)) {
     return(fall_back_and_return(diff, x, lag, differences, ...))
   }
   if (lag * differences >= NROW(x)) {
@@ -166,7 +169,7 @@ seq.gpu_array <- function(...) {
     return(seq_along(..1))
   }
   values <- fall_back(seq, ...)
-  if (is.double(values) && any(values != trunc(values))) beside(values, Find(is_gpu, list(...))) else values
+  if (is.double(values) && any(values != trunc(values))) placed_among(values, list(...)) else values
 }
 
 indices_along <- function(x, axis) {

@@ -21,18 +21,22 @@ summarise_margin <- function(op, x, margin, na_rm) {
 
 #' @export
 Summary.gpu_array <- function(..., na.rm = FALSE) {
-  x <- if (...length() == 1L) ..1 else joined(list(...), na.rm, .Generic)
+  x <- if (...length() == 1L) ..1 else summands(list(...), na.rm, .Generic)
   result <- summarise(.Generic, x, NULL, na.rm)
   if (is.null(result)) fall_back_and_return(base_function(.Generic), ..., na.rm = na.rm) else result
 }
 
 # Several arguments as one. NULL leaves them to base R.
-joined <- function(parts, na_rm, op) {
-  parts <- Filter(Negate(is.null), parts)
-  if (op == "range" && "finite" %in% names(parts)) {
-    x <- joined(parts[names(parts) != "finite"], na_rm, op)
-    return(if (is_flag(parts$finite) && is_real(x)) x[is.finite(x) | !parts$finite])
+summands <- function(parts, na_rm, op) {
+  if (op != "range" || !"finite" %in% names(parts)) {
+    return(joined(parts, na_rm))
   }
+  x <- joined(parts[names(parts) != "finite"], na_rm)
+  if (is_flag(parts$finite) && is_real(x)) x[is.finite(x) | !parts$finite]
+}
+
+joined <- function(parts, na_rm) {
+  parts <- Filter(Negate(is.null), parts)
   if (!all(vapply(parts, is_operand, NA))) {
     return(NULL)
   }
@@ -60,7 +64,8 @@ trimmed <- function(x, share, na_rm) {
   if (is_nonempty_real(x)) {
     sorted <- sort(as.vector(x))
     cut <- floor(length(sorted) * share)
-    if (length(sorted) < length(x) && !isTRUE(na_rm)) x else sorted[cut + seq_len(length(sorted) - 2 * cut)]
+    keeps_na <- length(sorted) < length(x) && !isTRUE(na_rm)
+    if (keeps_na) x else sorted[cut + seq_len(length(sorted) - 2 * cut)]
   }
 }
 

@@ -85,7 +85,8 @@ which.max <- mask("which.max", position_of("argmax"))
 max.col <- mask("max.col", function(m, ties.method = "random") {
   ties <- chosen_from(ties.method, c("random", "first", "last"))
   m <- frame_as_matrix(m)
-  if (!nzchar(ties) || !is_nonempty_real(m) || !is.matrix(m) || ties == "random" && has_near_ties(m)) {
+  suits <- nzchar(ties) && is_nonempty_real(m) && is.matrix(m)
+  if (!suits || ties == "random" && has_near_ties(m)) {
     return(NULL)
   }
   column <- if (ties == "last") {

@@ -124,20 +124,24 @@ by_diagonal <- function(op, x, offset) {
 #' @export
 diag <- mask("diag", function(x = 1, nrow, ncol, names = TRUE) {
   is_sized <- !missing(nrow) || !missing(ncol)
-  if (!is_operand(x) || !is_flag(names)) {
+  if (!is_operand(x) || length(dim(x)) > 2L) {
     NULL
   } else if (is.matrix(x)) {
-    labels <- lapply(1:2, function(axis) dimnames(x)[[axis]][seq_len(min(dim(x)))])
-    is_named <- names && length(x) > 0L && identical(labels[[1L]], labels[[2L]])
-    if (!is_sized) `names<-`(gpu_diagonal(x), if (is_named) labels[[1L]])
-  } else if (length(x) > 0L && length(dim(x)) < 2L && (is_sized || length(x) > 1L)) {
+    if (!is_sized && is_flag(names)) main_diagonal(x, names)
+  } else if (length(x) > 1L - is_sized) {
     rows <- if (missing(nrow)) length(x) else as_r(nrow)
     diagonal_matrix(x, rows, if (missing(ncol)) rows else as_r(ncol))
   }
 })
 
+main_diagonal <- function(x, may_have_names) {
+  labels <- lapply(1:2, function(axis) dimnames(x)[[axis]][seq_len(min(dim(x)))])
+  has_names <- may_have_names && length(x) > 0L && identical(labels[[1L]], labels[[2L]])
+  `names<-`(gpu_diagonal(x), if (has_names) labels[[1L]])
+}
+
 diagonal_matrix <- function(x, rows, columns) {
-  if (is_gpu(x) && is_count(rows) && is_count(columns)) {
+  if (is_gpu(x) && are_counts(rows, columns)) {
     size <- min(rows, columns)
     square <- operate("structure", "diagonal_matrix", list(recycled(x, size)))
     gpu_pad(square, 0L, c(rows, columns) - size)

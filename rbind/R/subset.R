@@ -93,7 +93,7 @@ select_slices <- function(x, positions) {
   x
 }
 
-block <- function(x, runs) checked(.Call(wrap__operate, "subset", "block", list(x), run_options(runs)))
+block <- function(x, runs) by_runs("block", list(x), runs)
 
 # Gives NA for a position that is NA or past the end. A run needs `x` to be a vector.
 pick <- function(x, positions, axis) {

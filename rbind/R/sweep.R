@@ -45,21 +45,21 @@ by_column <- function(values, x) spread(values, x, 2L)
 #' @export
 scale.gpu_array <- function(x, center = TRUE, scale = TRUE) {
   x <- as.matrix(x)
-  plain_if_logical <- function(value) if (is.logical(value)) as_r(value) else value
-  center <- plain_if_logical(center)
-  scale <- plain_if_logical(scale)
-  suits <- function(value) is_flag(value) || is_real(value) && is.numeric(value) && length(value) == ncol(x)
-  if (!is_nonempty_real(x) || !suits(center) || !suits(scale)) {
+  given <- lapply(list(center, scale), function(how) if (is.logical(how)) as_r(how) else how)
+  if (!is_nonempty_real(x) || !all(vapply(given, is_flag_or_row, NA, x))) {
     return(fall_back_and_return(base::scale, x, center = center, scale = scale))
   }
-  if (!is.numeric(center)) center <- if (center) colMeans(x, na.rm = TRUE)
+  # The default is computed only if it is asked for.
+  resolved <- function(value, default) if (is.numeric(value)) value else if (value) default
+  center <- resolved(given[[1L]], colMeans(x, na.rm = TRUE))
   if (!is.null(center)) x <- x - by_column(center, x)
-  if (!is.numeric(scale)) scale <- if (scale) root_mean_squares(x)
+  scale <- resolved(given[[2L]], root_mean_squares(x))
   if (!is.null(scale)) x <- x / by_column(scale, x)
-  with_attributes(x, c(
-    if (!is.null(center)) list("scaled:center" = center),
-    if (!is.null(scale)) list("scaled:scale" = scale)
-  ))
+  with_attributes(x, Filter(length, list("scaled:center" = center, "scaled:scale" = scale)))
+}
+
+is_flag_or_row <- function(value, x) {
+  is_flag(value) || is_real(value) && is.numeric(value) && length(value) == ncol(x)
 }
 
 root_mean_squares <- function(x) {

@@ -52,16 +52,21 @@ mismatch <- function(actual, expected, share, least_scale = 1) {
   }
   inner <- function(x) c(attributes(x)[tags], if (is.list(x)) unclass(x))
   found <- unlist(Map(mismatch, inner(actual), inner(expected), share, least_scale))
-  if (length(found) > 0L || is.list(expected)) {
-    return(if (length(found) > 0L) paste(names(found)[1L], found[[1L]]))
+  if (length(found) > 0L) {
+    paste(names(found)[1L], found[[1L]])
+  } else if (!is.list(expected) && !are_near(actual, expected, share, least_scale)) {
+    "values"
   }
+}
+
+are_near <- function(actual, expected, share, least_scale) {
   attributes(actual) <- NULL
   attributes(expected) <- NULL
-  is_near <- if (is_inexact(expected) && identical(is.na(actual), is.na(expected))) {
-    bound <- share * max(abs(expected[is.finite(expected)]), least_scale)
-    isTRUE(all(is.na(expected) | actual == expected | abs(actual - expected) <= bound))
+  if (!is_inexact(expected) || !identical(is.na(actual), is.na(expected))) {
+    return(identical(actual, expected))
   }
-  if (!isTRUE(is_near) && !identical(actual, expected)) "values"
+  bound <- share * max(abs(expected[is.finite(expected)]), least_scale)
+  isTRUE(all(is.na(expected) | actual == expected | abs(actual - expected) <= bound))
 }
 
 # Calls f with plain arguments, and again with those at `on` moved to the device. Both must fail, or
@@ -112,4 +117,15 @@ edge_values <- list(
 )
 
 # Base R as it is without anygpu.
-unmasked_scope <- list2env(mget(c("head", "tail"), asNamespace("utils")), parent = asNamespace("stats"))
+unmasked_scope <- list2env(parent = asNamespace("stats"), list(
+  head = utils::head, tail = utils::tail, barplot = graphics::barplot, hist = graphics::hist
+))
+
+# Op by op as well as fused.
+expect_both_ways <- function(f, ..., ulps = 0) {
+  expect_as_base(f, ..., ulps = ulps)
+  stepwise <- function(name) function(...) gpu_eval(get(name, globalenv())(...))
+  called <- c("+", "-", "*", "/", "^", "%%", "%/%", "%*%", "t", "tanh", "aperm", "rev", "outer")
+  environment(f) <- list2env(lapply(stats::setNames(nm = called), stepwise), parent = globalenv())
+  if (runs_all) expect_as_base(f, ..., ulps = ulps)
+}

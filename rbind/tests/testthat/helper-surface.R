@@ -54,16 +54,17 @@ surface <- list(
     )
   ),
   Order = alist(
-    sort(x, flag), sort(x, na.last = flag), order(v, decreasing = flag), order(v, w, na.last = flag),
-    rank(v, na.last = flag, ties.method = ties), rank(v, "keep"), rev(x), which(test, flag),
+    sort(x, flag), sort(x, na.last = flag), order(v, decreasing = flag),
+    order(v, w, na.last = flag), rank(v, na.last = flag, ties.method = ties), rank(v, "keep"),
+    rev(x), which(test, flag),
     which(test, TRUE, flag), findInterval(x, c(-1, 0, 2), flag, other_flag), tabulate(x, 3),
     tabulate(x %% 5L)
   ),
   Indexing = alist(
     x[i], v[i], m[rows, ], m[, columns], m[rows, columns, drop = flag], m[coordinates], x[test],
     a[count, , -1], a[, , count, drop = flag], x[], x[[count]], m[[count, 1]], v[["b"]],
-    `[<-`(x, i, value = value), `[<-`(m, rows, , value = value), `[<-`(m, coordinates, value = value),
-    `[<-`(m, rows, columns, value = value), `[<-`(x, test, value = value), `[<-`(x, , value = value),
+    `[<-`(x, i, value), `[<-`(m, rows, , value), `[<-`(m, coordinates, value = value),
+    `[<-`(m, rows, columns, value), `[<-`(x, test, value), `[<-`(x, , value = value),
     `[<-`(a, , count, -1, value = value), `[[<-`(x, count, value = value),
     `[[<-`(m, 1, count, value = value), replace(x, i, value), `diag<-`(m, value),
     `length<-`(x, count), head(x, count), head(x, -1), tail(x, count), tail(x, -1)
@@ -131,31 +132,33 @@ random_index <- function(extent, is_tame) {
   )
 }
 
-# An environment in which each variable is drawn when it is first used.
-variables <- function(types, is_tame) {
-  extent <- function() if (is_tame) sample(3:4, 1L) else sample(c(0:5, 1:4), 1L)
-  of <- function(...) random_array(c(...), one_type(), is_tame)
-  one_type <- function() types[sample.int(length(types), 1L)]
-  drawn <- environment()
-  draws <- alist(
-    v = of(extent()), m = of(extent(), extent()), a = of(extent(), extent(), extent()),
-    x = if (is_tame) m else one_of(v, v, m, m, a),
-    y = if (is_tame) of(shape(x)) else one_of(of(shape(x)), of(shape(x)), of(1L), of(extent())),
-    w = of(length(v)), m2 = of(nrow(m), if (is_tame) ncol(m) else extent()),
-    along = of(nrow(m)), across = of(ncol(m)), test = random_array(shape(x), "logical", is_tame),
-    value = if (is_tame) of(1L) else one_of(of(1L), of(1L), of(2L), of(extent())),
-    group = random_values(nrow(m), one_of("integer", "double", "logical"), is_tame),
-    i = random_index(min(length(x), 9L), is_tame),
-    rows = random_index(nrow(m), is_tame), columns = random_index(ncol(m), is_tame),
-    coordinates = matrix(sample(c(1, 1, 2, 2, 3, if (!is_tame) one_of(1, 0, NA)), 4L, TRUE), 2L),
-    count = if (is_tame) 2L else one_of(0, 1, 1L, 2, 2L, 3), margin = one_of(1, 2),
-    flag = runif(1) < 0.5, other_flag = runif(1) < 0.5,
-    use = one_of("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise"),
-    method = one_of("pearson", "spearman"), ties = one_of("average", "first", "last", "max", "min"),
-    metric = one_of("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
-  )
+# `of` gives an array of some extents, and `extent` one of those.
+draws <- alist(
+  v = of(extent()), m = of(extent(), extent()), a = of(extent(), extent(), extent()),
+  x = if (is_tame) m else one_of(v, v, m, m, a),
+  y = if (is_tame) of(shape(x)) else one_of(of(shape(x)), of(shape(x)), of(1L), of(extent())),
+  w = of(length(v)), m2 = of(nrow(m), if (is_tame) ncol(m) else extent()),
+  along = of(nrow(m)), across = of(ncol(m)), test = random_array(shape(x), "logical", is_tame),
+  value = if (is_tame) of(1L) else one_of(of(1L), of(1L), of(2L), of(extent())),
+  group = random_values(nrow(m), one_of("integer", "double", "logical"), is_tame),
+  i = random_index(min(length(x), 9L), is_tame),
+  rows = random_index(nrow(m), is_tame), columns = random_index(ncol(m), is_tame),
+  coordinates = matrix(sample(c(1, 1, 2, 2, 3, if (!is_tame) one_of(1, 0, NA)), 4L, TRUE), 2L),
+  count = if (is_tame) 2L else one_of(0, 1, 1L, 2, 2L, 3), margin = one_of(1, 2),
+  flag = runif(1) < 0.5, other_flag = runif(1) < 0.5,
+  use = one_of("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise"),
+  method = one_of("pearson", "spearman"), ties = one_of("average", "first", "last", "max", "min"),
+  metric = one_of("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
+)
+
+# Values for the variables in a call. Each is drawn when it is first needed.
+variables <- function(call, types, is_tame) {
+  drawn <- list2env(parent = environment(), list(
+    extent = function() if (is_tame) sample(3:4, 1L) else sample(c(0:5, 1:4), 1L),
+    of = function(...) random_array(c(...), types[sample.int(length(types), 1L)], is_tame)
+  ))
   for (name in names(draws)) do.call(delayedAssign, list(name, draws[[name]], drawn, drawn))
-  function(call) mget(intersect(all.vars(call), names(draws)), drawn)
+  mget(intersect(all.vars(call), names(draws)), drawn)
 }
 
 options_of_calls <- c("flag", "other_flag", "margin")

@@ -7,7 +7,7 @@ test_that("random calls give base R's answers, errors and warnings about recycli
   count <- setting("ANYGPU_TEST_CALLS", if (runs_all) 20L * length(calls) else 40L)
   problems <- character()
   for (call in rep_len(sample(calls), count)) {
-    values <- variables(c("logical", "integer", "double", "double"), FALSE)(call)
+    values <- variables(call, c("logical", "integer", "double", "double"), FALSE)
     placed <- random_placement(values)
     expected <- outcome_with(call, values, unmasked_scope)
     actual <- outcome_with(call, replace(values, placed, gpu(values[placed])))

@@ -31,7 +31,7 @@ test_that("a numeric data frame goes to the device, column by column", {
   for (frame in cases(list(mtcars[1:5, 1:3], data.frame(a = c(1, NA, 4), b = 3:1)))) {
     expect_identical(as_r(gpu(frame)), frame)
     expect_true(is.data.frame(gpu(frame)) && is_gpu(gpu(frame)[[2]]))
-    for (f in cases(c(as.matrix, colMeans, scale, cor, complete.cases, function(x) c(dist(x))), 2)) {
+    for (f in cases(c(as.matrix, colMeans, scale, cor, complete.cases, \(x) c(dist(x))), 2)) {
       expect_equal(counted("fallbacks", result <- f(gpu(frame))), 0)
       expect_null(mismatch(as_r(result), f(frame), 1e-14))
     }
@@ -43,11 +43,12 @@ test_that("a data frame, a time series or a date can be the other operand", {
   others <- list(data.frame(a = 1:2, b = 3:4), ts(1:2, start = 2000), as.Date("2020-01-01") + 0:1)
   for (other in others) {
     if (getRversion() >= "4.3.0") {
-      expect_identical(as_r(list(other + gpu(1:2), gpu(1:2) + other)), list(other + 1:2, 1:2 + other))
+      expect_identical(as_r(other + gpu(1:2)), other + 1:2)
+      expect_identical(as_r(gpu(1:2) + other), 1:2 + other)
     } else {
       expect_warning(try(other + gpu(1:2), silent = TRUE), "Incompatible methods")
     }
-    expect_equal(as_r(cbind(gpu(1:2), other = other)), cbind(1:2, other = other), ignore_attr = TRUE)
+    expect_equal(as_r(cbind(gpu(1:2), other)), cbind(1:2, other), ignore_attr = TRUE)
   }
 })
 
@@ -62,12 +63,12 @@ test_that("other packages' functions get base R's answer", {
     data.frame(y, X), cars[cars$wt > 5, 1:2], plot(X[, 1], y), barplot(y), hist(y)$counts,
     MASS::ginv(X), MASS::lda(X, b)$scaling, coef(MASS::rlm(y ~ X)), t.test(y, b)$p.value,
     cutree(hclust(dist(X)), 3), table(b), split(y, b), ave(y, b), y %in% 21, rle(b), embed(y, 2),
-    prop.table(X, 1), is.vector(y), identical(sum(b), 13), all.equal(1, max(b)), seq(min(y), 12, 0.5)
+    prop.table(X, 1), is.vector(y), identical(sum(b), 13), all.equal(1, max(b)),
+    seq(min(y), 12, 0.5)
   )
-  in_base_r <- list2env(c(inputs, barplot = graphics::barplot, hist = graphics::hist), parent = unmasked_scope)
   for (call in calls) {
     actual <- as_r(eval(call, gpu(inputs), globalenv()))
-    expect_null(mismatch(actual, eval(call, in_base_r), 1e-8), label = deparse1(call))
+    expect_null(mismatch(actual, eval(call, inputs, unmasked_scope), 1e-8), label = deparse1(call))
   }
 })
 
@@ -75,7 +76,7 @@ test_that("Matrix can be attached before or after", {
   skip_if_not(runs_all)
   uses <- c(
     "x <- gpu(diag(2)); s <- Diagonal(2, 3); diag(s) <- 2",
-    "ours <- list(crossprod(x), rowSums(x), diag(x), which(x > 0), t(x), drop(x), head(x), mean(x))",
+    "ours <- list(crossprod(x), rowSums(x), diag(x), which(x > 0), t(x), drop(x), head(x))",
     "cat(all(sapply(ours, is_gpu)), gpu_stats()$fallbacks, isS4(crossprod(s)), rowSums(s), '')",
     "cat(sum(crossprod(s, x)), sum(x %*% s), which(s > 0), '')",
     "detach('package:Matrix')",

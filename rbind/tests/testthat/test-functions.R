@@ -43,7 +43,8 @@ test_that("a function with effects behaves as under base R", {
       seen[[length(seen) + 1L]] <<- class(p)
       p + q + runif(1)
     }
-    list(apply(x, 1, noisy), sweep(x, 2, 1:4, noisy), outer(x, 1:2, noisy), max.col(x > 2), seen, runif(1))
+    results <- list(apply(x, 1, noisy), sweep(x, 2, 1:4, noisy), outer(x, 1:2, noisy))
+    list(results, max.col(x > 2), seen, runif(1))
   }
   expect_identical(as_r(program(gpu(x))), program(x))
 })
@@ -56,7 +57,8 @@ test_that("a pure function runs on the device", {
 
 test_that("a pure function that needs values takes long slices in turn, on the device", {
   long <- matrix(seq_len(3000) %% 7 - 2, 1000, dimnames = list(NULL, c("u", "v", "w")))
-  expect_as_base(function(x) apply(x, 2, function(v) if (v[1] > 0) c(n = sum(v)) else c(n = 0)), long)
+  branching <- function(v) if (v[1] > 0) c(n = sum(v)) else c(n = 0)
+  expect_as_base(function(x) apply(x, 2, branching), long)
   skip_if_not(runs_all)
   ragged <- function(x) apply(x, 2, function(v) v[v > v[1]])
   expect_identical(as_r(ragged(gpu(long))), ragged(long))

@@ -1,15 +1,6 @@
 # Small inputs of kinds that other array libraries have got wrong. Those that are large, or that
 # concern only the engine, are in the conformance suite too.
 
-# Op by op as well as fused.
-expect_both_ways <- function(f, ..., ulps = 0) {
-  expect_as_base(f, ..., ulps = ulps)
-  stepwise <- function(name) function(...) gpu_eval(get(name, globalenv())(...))
-  called <- intersect(all.names(body(f)), c(operators, "t", "tanh", "%*%", "[", "sort", "max"))
-  environment(f) <- list2env(lapply(stats::setNames(nm = called), stepwise), parent = globalenv())
-  if (runs_all) expect_as_base(f, ..., ulps = ulps)
-}
-
 test_that("maths neither overflows nor loses a sign, a literal or a NaN", {
   expect_both_ways(function(x) tanh(x %*% diag(3)), t(c(44, 45, 1000)))
   expect_both_ways(function(x, y) x^y, c(-3, -2, -8, 0, NA), c(2, 3, 1 / 3, 0, 0), ulps = 1)

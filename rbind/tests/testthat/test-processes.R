@@ -23,8 +23,8 @@ test_that("arrays travel to and from the workers of a cluster, and of a future",
   environment(work) <- globalenv()
   future::plan(future::cluster, workers = cluster)
   on.exit(future::plan(future::sequential), add = TRUE, after = FALSE)
-  results <- list(parallel::parLapply(cluster, list(x), work)[[1]], future::value(future::future(work(x))))
-  for (result in results) {
+  by_future <- future::value(future::future(work(x)))
+  for (result in list(parallel::parLapply(cluster, list(x), work)[[1]], by_future)) {
     expect_identical(dtype(result), "f32")
     expect_values(result * 2, c(a = 6, b = 10))
   }
