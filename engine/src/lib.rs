@@ -40,8 +40,8 @@ mod error;
 
 pub use array::trace::{is_deferring, is_tracing};
 pub use array::{
-    Array, Axes, Convolution, Distribution, Operand, Order, Random, Side, Tail, Ties, einsum,
-    eval_async, explain,
+    Array, Axes, Convolution, Distribution, LogDeterminant, Lu, Norm, Operand, Order, Qr, Random,
+    Side, Svd, SymmetricEigen, Tail, Ties, Triangle, einsum, eval_async, explain,
 };
 #[cfg(not(target_family = "wasm"))]
 pub use array::{eval, fastest_device};

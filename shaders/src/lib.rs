@@ -7,6 +7,7 @@
 mod emulation;
 mod function;
 mod library;
+pub mod linalg;
 mod template;
 
 pub use emulation::{Unsupported, emulate_64_bit};

@@ -23,6 +23,7 @@ mod functions;
 mod fusion;
 mod indexing;
 mod large;
+mod linalg;
 mod loops;
 mod maths;
 mod matmul;

@@ -2,8 +2,8 @@
 
 use crate::targets::{Outcome, cases};
 use anygpu::{
-    Array, Convolution, DType, Device, Distribution, ErrorKind, Order, Result, Side, Tail, Ties,
-    einsum,
+    Array, Convolution, DType, Device, Distribution, ErrorKind, Norm, Order, Result, Side, Tail,
+    Ties, Triangle, einsum,
 };
 
 cases! { shared on cpu: the_manual_has_what_the_ops_do }
@@ -23,6 +23,10 @@ fn indices(x: &Array) -> Result<Array> {
     Array::iota(&[2], DType::I32, x.device())
 }
 
+fn identity_like(x: &Array) -> Result<Array> {
+    Array::eye(2, 2, x.dtype(), x.device())
+}
+
 fn ops() -> Vec<Op> {
     let methods = ops! { x:
         () flatten diagonal_matrix conj neg abs sign floor ceil round trunc not count_ones sqrt exp log;
@@ -32,6 +36,10 @@ fn ops() -> Vec<Op> {
         (x) add sub mul div floor_div rem pow minimum maximum eq ne lt le gt ge and or xor;
         (x) shift_left shift_right log_base hypot atan2 lbeta lchoose round_digits signif complex matmul;
         (x, x) clamp;
+        (x) solve least_squares kronecker;
+        () inverse determinant symmetric_eigenvalues singular_values matrix_transpose;
+        (None) pseudo_inverse;
+        (Norm::One) norm;
         (0) flip diagonal lower_triangle upper_triangle;
         (0) sum prod mean min max any all argmin argmax log_sum_exp median;
         (0) cumsum cumprod cummin cummax fft ifft;
@@ -50,7 +58,14 @@ fn ops() -> Vec<Op> {
         (&[0, 0], &x.slice(0, 1..)?) update;
         (x.dtype()) bitcast;
     };
-    let others: [Op; 6] = [
+    let others: [Op; 13] = [
+        ("cholesky", |x| identity_like(x)?.cholesky()),
+        ("solve_triangular", |x| identity_like(x)?.solve_triangular(x, Triangle::Lower)),
+        ("lu", |x| x.lu()?.upper()),
+        ("qr", |x| x.qr()?.q()),
+        ("log_determinant", |x| Ok(x.log_determinant()?.log_magnitude)),
+        ("symmetric_eigen", |x| Ok(x.symmetric_eigen()?.vectors)),
+        ("svd", |x| Ok(x.svd()?.u)),
         ("select", |x| x.eq(x)?.select(x, x)),
         ("concatenate", |x| Array::concatenate(&[x, x], 0)),
         ("top_k", |x| Ok(x.top_k(1, 0, Order::Descending)?.0)),

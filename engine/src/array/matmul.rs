@@ -73,23 +73,26 @@ impl Array {
         }
     }
 
-    /// Whether a product of emulated doubles is done sooner by way of the CPU. A browser has no
-    /// threads for that, and cannot wait for it in the middle of a loop.
+    /// Whether this many multiply-adds of emulated doubles are done sooner by way of the CPU, if that
+    /// moves this many elements. A browser has no threads for it, and cannot wait in a loop.
+    pub(super) fn cpu_beats_emulation(&self, terms: f64, moved: f64) -> bool {
+        let travel = ROUND_TRIP_SECONDS + 8.0 * moved / TRANSFER_BYTES_PER_SECOND;
+        let on_cpu = travel + cpu::matmul_seconds(terms);
+        cfg!(not(target_family = "wasm"))
+            && self.device().gpu().is_some_and(|gpu| on_cpu < gpu.emulation_seconds(terms))
+    }
+
     fn is_faster_on_cpu(&self, right: &Self, batch: &[usize], extents: [usize; 3]) -> bool {
         let count = |extents: &[usize]| {
             batch.iter().chain(extents).map(|&extent| extent as f64).product::<f64>()
         };
         let (terms, results) = (count(&extents), count(&extents[..2]));
-        let bytes = 8.0 * (self.len() as f64 + right.len() as f64 + results);
-        let on_cpu =
-            ROUND_TRIP_SECONDS + bytes / TRANSFER_BYTES_PER_SECOND + cpu::matmul_seconds(terms);
         // A broadcast operand is never stored in a sum, and might be too large to travel.
         let fits = |len| {
             Device::cpu().place().fits(DType::F64, len) && len <= self.device().place().max_len
         };
-        cfg!(not(target_family = "wasm"))
-            && [results as usize, self.len(), right.len()].into_iter().all(fits)
-            && self.device().gpu().is_some_and(|gpu| on_cpu < gpu.emulation_seconds(terms))
+        [results as usize, self.len(), right.len()].into_iter().all(fits)
+            && self.cpu_beats_emulation(terms, self.len() as f64 + right.len() as f64 + results)
     }
 
     fn tiled_product(

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod integer;
+mod linalg;
 mod maths;
 mod matmul;
 mod memory;

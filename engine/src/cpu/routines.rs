@@ -4,7 +4,7 @@ use super::blocks::{self, BLOCK};
 use super::integer::Integer;
 use super::memory::{Memory, by_width};
 use super::scan::Scan;
-use super::{Cpu, TASK};
+use super::{Cpu, TASK, linalg};
 use crate::error::Result;
 use crate::graph::{Access, Axis, DType, Lines, ReduceOp, Routine};
 use crate::plan::{Kernel, Load};
@@ -60,6 +60,10 @@ impl Cpu {
             }
             Routine::Fft(lines) => transform(&DOUBLE_TRANSFORMS, lines, whole(0), output)?,
             Routine::Scatter(op) => scatter(op, dtype, cast_slice(whole(0)), whole(1), output),
+            Routine::Linalg(ref problem) => {
+                let inputs: Vec<_> = (0..operands.len()).map(|n| cast_slice(whole(n))).collect();
+                linalg::run(problem, &inputs, cast_slice_mut(output))?;
+            }
             Routine::Assemble(ref places) => {
                 // An input with no bytes is the base that the output already holds.
                 for (part, place) in operands.iter().zip(places.iter()) {

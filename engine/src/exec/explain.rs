@@ -5,7 +5,7 @@ use super::snapshot::Snapshot;
 use crate::device::Device;
 use crate::error::Result;
 use crate::gpu::{self, Language, ShaderCode};
-use crate::graph::{DType, Graph};
+use crate::graph::{DType, Graph, Routine};
 use crate::plan::{self, Action, Expr, Kernel, Program, Step, Value, Work};
 use crate::support::Bytes;
 use std::fmt;
@@ -49,7 +49,7 @@ pub enum StepKind {
     Reduce,
     /// A matrix product, with elementwise ops after it.
     Matmul,
-    /// A scan, sort, Fourier transform, scatter or concatenation. Nothing fuses into it.
+    /// A scan, sort, Fourier transform, scatter, concatenation or factorisation. Nothing fuses into it.
     Routine,
     /// A copy between devices, through the host.
     Transfer,
@@ -141,11 +141,14 @@ pub fn report(graph: &Graph, step: &Step) -> Result<StepReport> {
             (StepKind::Reduce, format!("{} x {} to {0}", shape.kept, shape.reduced), ops.collect())
         }
         Work::Matmul { shape, .. } => {
-            let batch =
-                if shape.batch > 1 { format!("{} times ", shape.batch) } else { String::new() };
+            let batch = times(shape.batch);
             let size =
                 format!("{batch}{} x {} by {1} x {}", shape.rows, shape.depth, shape.columns);
             (StepKind::Matmul, size, vec!["matmul"])
+        }
+        Work::Routine { routine: Routine::Linalg(linalg), .. } => {
+            let size = format!("{}{} x {}", times(linalg.batch), linalg.rows, linalg.columns);
+            (StepKind::Routine, size, vec![linalg.method.name()])
         }
         Work::Routine { routine, .. } => {
             (StepKind::Routine, kernel.len.to_string(), vec![routine.name()])
@@ -167,6 +170,10 @@ pub fn report(graph: &Graph, step: &Step) -> Result<StepReport> {
             .map(|output| (kernel.len * kernel.body[output.value].dtype.width()) as u64)
             .sum(),
     })
+}
+
+fn times(batch: usize) -> String {
+    if batch > 1 { format!("{batch} times ") } else { String::new() }
 }
 
 fn op_names(program: &Program) -> impl Iterator<Item = &'static str> {

@@ -129,8 +129,10 @@ impl<'a> Frame<'a> {
                 Arc::new(target.upload(source.dtype, &self.download(input).await?)?)
             }
             Action::Assert(message) => {
-                if self.download(input).await?.iter().any(|&byte| byte != 0) {
-                    return Err(Error::new(ErrorKind::Value, &**message));
+                let status: i32 = bytemuck::pod_read_unaligned(&self.download(input).await?);
+                if status != 0 {
+                    let message = message.replace("{status}", &status.to_string());
+                    return Err(Error::new(ErrorKind::Value, message));
                 }
                 self.buffer(input).clone()
             }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::graph::Scalar;
 use crate::support::lock;
 use crate::support::stats::SUBMITS;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use std::sync::MutexGuard;
 
 /// Room for the parameters of one submit, where they are not immediates.
@@ -57,14 +57,20 @@ impl Batch<'_> {
         let scratch = launch.scratch.iter().map(|&bytes| self.gpu.allocate_page(bytes));
         let scratch = scratch.collect::<Result<SmallVec<[_; 2]>>>()?;
         let skipped = if buffers.iter().any(Option::is_none) { launch.base_passes } else { 0 };
+        // The last slots of each shader, with their bind group.
+        let mut bound: SmallVec<[(&[Slot], _); 2]> = smallvec![(&[][..], None); pipelines.len()];
         for pass in &launch.passes[skipped..] {
+            if bound[pass.shader].0 != pass.slots {
+                bound[pass.shader] = (&pass.slots, None);
+            }
             let storage = pass.slots.iter().map(|slot| match *slot {
                 Slot::Operand { number, page } => &buffers[number].expect("not the base")[page],
                 Slot::Scratch(number) => &scratch[number],
             });
             let storage: SmallVec<[_; 8]> = storage.map(|page| page.as_entire_binding()).collect();
             let immediate = launch.shaders[pass.shader].immediate_bytes > 0;
-            self.record(pass, &pipelines[pass.shader], &storage, immediate, scalars)?;
+            let group = (&storage[..], &mut bound[pass.shader].1);
+            self.record(pass, &pipelines[pass.shader], group, immediate, scalars)?;
         }
         Ok(())
     }
@@ -73,11 +79,10 @@ impl Batch<'_> {
         &mut self,
         Pass { dispatches, .. }: &Pass,
         pipeline: &Pipeline,
-        storage: &[wgpu::BindingResource],
+        (storage, shared_group): (&[wgpu::BindingResource], &mut Option<wgpu::BindGroup>),
         immediate_params: bool,
         scalars: &[Scalar],
     ) -> Result<()> {
-        let mut shared_group = None;
         for dispatch in dispatches {
             let words: SmallVec<[u32; 32]> =
                 dispatch.params.iter().map(|param| param.word(scalars)).collect();
@@ -88,7 +93,7 @@ impl Batch<'_> {
             {
                 self.submit()?;
             }
-            let group = match &shared_group {
+            let group = match &*shared_group {
                 Some(group) if immediate_params => group,
                 _ => {
                     let uniform = (!immediate_params).then(|| self.stage_params(params));

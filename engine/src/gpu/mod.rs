@@ -16,6 +16,7 @@ pub use pipeline::Compiled;
 pub use translate::{Language, ShaderCode};
 
 use crate::error::{Result, error};
+use crate::graph::{DType, Linalg};
 use crate::plan::Kernel;
 use crate::support::cache::Cache;
 use crate::support::lock;
@@ -98,6 +99,11 @@ impl Gpu {
     /// A guess at the seconds that this many arithmetic ops on emulated doubles take.
     pub fn emulation_seconds(&self, ops: f64) -> f64 {
         ops * emit::EMULATED_OP as f64 / self.speed
+    }
+
+    /// Whether it has this method, and room for it.
+    pub fn can_run(&self, linalg: &Linalg, dtype: DType) -> bool {
+        emit::linalg::can_run(linalg, dtype, self.capabilities)
     }
 
     pub fn max_bindings(&self) -> usize {

@@ -3,7 +3,7 @@
 use super::Gpu;
 use super::emit::{self, Launch, Shader};
 use super::translate::Module;
-use crate::error::{Result, error};
+use crate::error::{Result, bail, error};
 use crate::plan::Kernel;
 use crate::support::stats::COMPILES;
 use std::borrow::Cow;
@@ -26,6 +26,9 @@ pub struct Compiled {
 impl Gpu {
     pub fn compile(&self, kernel: &Kernel) -> Result<Compiled> {
         let launch = emit::emit(kernel, self.capabilities);
+        if launch.scratch.iter().any(|&bytes| bytes > self.capabilities.max_binding_bytes) {
+            bail!(Unsupported, "a kernel needs more scratch memory than this GPU can bind");
+        }
         let pipeline =
             |shader: &Shader| self.pipelines.get_or_make(&shader.source, || self.build(shader));
         Ok(Compiled {

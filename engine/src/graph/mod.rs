@@ -4,6 +4,7 @@ mod access;
 mod body;
 mod dtype;
 mod layout;
+mod linalg;
 mod primitive;
 mod scalar_op;
 mod value;
@@ -12,6 +13,7 @@ pub use access::{Access, Axis};
 pub use body::{Body, Loop, LoopShape};
 pub use dtype::{Class, DType};
 pub use layout::{Dims, Layout, broadcast_shapes, checked_len};
+pub use linalg::{Linalg, Method};
 pub use primitive::{
     Contiguous, Lines, MatmulShape, Primitive, ReduceOp, ReduceShape, Routine, ScanOp,
 };

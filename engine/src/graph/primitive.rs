@@ -1,6 +1,6 @@
 //! The few operations that everything else is composed from.
 
-use super::{Access, DType, Loop, Number, Scalar, ScalarOp};
+use super::{Access, DType, Linalg, Loop, Number, Scalar, ScalarOp};
 use std::sync::Arc;
 
 /// No primitive knows complex numbers: a complex array is two real ones.
@@ -21,7 +21,8 @@ pub enum Primitive {
     Routine(Routine),
     /// The whole of a node on another device. This is a host step.
     Transfer,
-    /// Its input, one i32, if that is 0. Otherwise an error with this text. This is a host step.
+    /// Its input, one i32, if that is 0. Otherwise an error with this text, in which the input
+    /// replaces any `{status}`. This is a host step.
     Assert(Arc<str>),
     /// Runs a body on whole nodes. It has several results, and only an `Output` may read it.
     Loop(Arc<Loop>),
@@ -62,6 +63,8 @@ pub enum Routine {
     Scatter(ReduceOp),
     /// Writes element `i` of each input in turn to the position that its access here gives.
     Assemble(Arc<[Access]>),
+    /// Its inputs and its output may have several pages.
+    Linalg(Linalg),
 }
 
 impl Routine {
@@ -72,6 +75,7 @@ impl Routine {
             Self::Fft(_) => "fft",
             Self::Scatter(_) => "scatter",
             Self::Assemble(_) => "assemble",
+            Self::Linalg(linalg) => linalg.method.name(),
         }
     }
 }

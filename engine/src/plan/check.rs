@@ -86,6 +86,10 @@ fn routine_is_sound(kernel: &Kernel, routine: &Routine, dtype: DType, operands: 
                 && roots.iter().all(|roots| *roots == (dtype, 2 * (fine + coarse)))
         }
         (Routine::Scatter(_), [(DType::I32, count), values]) => *values == (dtype, *count),
+        (Routine::Linalg(linalg), _) => {
+            let expected = linalg.input_lens().into_iter().map(|len| (dtype, linalg.batch * len));
+            inputs.iter().copied().eq(expected) && linalg.batch * linalg.output_len() == len
+        }
         _ => false,
     }
 }

@@ -34,7 +34,7 @@ pub struct Pass {
 }
 
 /// What goes into a binding.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Slot {
     /// The kernel's inputs are numbered first, and then its outputs.
     Operand {

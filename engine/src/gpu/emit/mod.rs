@@ -7,6 +7,7 @@ mod copy;
 mod expression;
 mod fft;
 mod launch;
+pub mod linalg;
 mod map;
 mod matmul;
 mod paging;
@@ -98,6 +99,9 @@ fn emit_routine(
             scatter::emit(op, dtype, [first_len, kernel.len], [first, last, output], launch)
         }
         Routine::Assemble(ref places) => copy::assemble(kernel, operands, places, launch),
+        Routine::Linalg(ref problem) => {
+            linalg::emit(problem, dtype, operands, kernel.inputs.len(), launch)
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Collects a shader's text, bindings and parameters.
 
-use super::launch::{Dispatch, Launch, Param, Shader, Slot};
+use super::launch::{Dispatch, Launch, Param, Pass, Shader, Slot};
 use crate::graph::Access;
 use std::ops::Range;
 
@@ -12,6 +12,9 @@ macro_rules! push_line {
     }};
 }
 pub(super) use push_line;
+
+/// The parameters that every shader has.
+const ENTRY_WORDS: [(&str, usize); 3] = [("zero", 0), ("first_group", 0), ("end_group", 0)];
 
 pub fn comma_separated(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
@@ -41,7 +44,7 @@ impl Source {
     pub fn new(wide: bool) -> Self {
         let (text, reads, writes, params) = Default::default();
         let mut source = Self { text, wide, reads, writes, params };
-        source.words(&[("zero", 0), ("first_group", 0), ("end_group", 0)]);
+        source.words(&ENTRY_WORDS);
         source
     }
 
@@ -98,6 +101,28 @@ impl Source {
 
     /// Adds a pass that runs these stages in turn. `slots` has the reads and then the writes.
     pub fn run(&self, launch: &mut Launch, slots: Vec<Slot>, stages: &[Stage]) {
+        let dispatches = self.dispatches(launch, stages);
+        launch.push(self.shader(launch), slots, dispatches);
+    }
+
+    /// Adds a pass like an earlier one of this source, with new values for all the declared words.
+    /// That spares a long launch from writing the shader again for each.
+    pub fn repeat(
+        &mut self,
+        launch: &mut Launch,
+        pass: usize,
+        words: impl Iterator<Item = usize>,
+        stage: &Stage,
+    ) {
+        for ((_, param), word) in self.params[ENTRY_WORDS.len()..].iter_mut().zip(words) {
+            *param = Param::Word(word as u32);
+        }
+        let dispatches = self.dispatches(launch, std::slice::from_ref(stage));
+        let Pass { shader, ref slots, .. } = launch.passes[pass];
+        launch.passes.push(Pass { shader, slots: slots.clone(), dispatches });
+    }
+
+    fn dispatches(&self, launch: &Launch, stages: &[Stage]) -> Vec<Dispatch> {
         let mut dispatches = Vec::new();
         for stage in stages {
             let parts = stage.work.div_ceil(launch.capabilities.max_work).max(1);
@@ -107,7 +132,7 @@ impl Source {
                 starts.map(|start| self.dispatch(stage, start..stage.groups.min(start + part))),
             );
         }
-        launch.push(self.shader(launch), slots, dispatches);
+        dispatches
     }
 
     fn shader(&self, launch: &Launch) -> Shader {

@@ -4,7 +4,7 @@ use super::looping;
 use crate::array::trace::{Equation, Form, Op, Rule};
 use crate::array::{Array, Order};
 use crate::error::{Result, bail};
-use crate::graph::{DType, Layout, Lines, Primitive, ReduceOp, Routine, ScanOp};
+use crate::graph::{DType, Layout, Linalg, Lines, Primitive, ReduceOp, Routine, ScanOp};
 use crate::transform::vmap;
 
 /// After its first axis, each result has the elements of the equation's output in row-major order.
@@ -73,6 +73,10 @@ fn routine(op: &Routine, x: &[Array], output: &Array, count: usize) -> Result<Ar
         &Routine::Scatter(op) => {
             let positions = full[0].lt(output.len())?.select(&full[0], -1)?;
             full[1].combined_at(op, &positions, 1, output.len())
+        }
+        &Routine::Linalg(linalg) => {
+            let linalg = Linalg { batch: count * linalg.batch, ..linalg };
+            Array::run_linalg(linalg, &full, &[count, output.len()])
         }
         Routine::Assemble(places) => {
             let place = |(access, part): (_, &Array)| {

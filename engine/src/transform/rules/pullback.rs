@@ -107,6 +107,7 @@ fn routine(op: &Routine, x: &[Array], y: &Array, g: &Array) -> Result<Array> {
         }
         Routine::Fft(_) => g.paired(&g.shape()[..3])?.conj()?.fft(1)?.conj()?.interleaved(),
         Routine::Scatter(ReduceOp::Sum) => g.take_or(&x[0], 0, 0),
+        Routine::Linalg(_) => bail!(Unsupported, "gradient: {} has no derivative", op.name()),
         Routine::Scatter(_) | Routine::Sort(_) | Routine::Assemble(_) => {
             bail!(Internal, "gradient: this {} never has a cotangent", op.name())
         }

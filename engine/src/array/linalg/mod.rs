@@ -1,0 +1,188 @@
+//! Dense linear algebra. The last two axes are a matrix, and any before them a batch.
+//!
+//! This file has what the others share: the routines, and checks on data that never wait here.
+
+mod lu;
+mod norm;
+mod qr;
+mod spectral;
+mod triangular;
+
+pub use lu::{LogDeterminant, Lu};
+pub use norm::Norm;
+pub use qr::Qr;
+pub use spectral::{Svd, SymmetricEigen};
+pub use triangular::Triangle;
+
+use super::Array;
+use super::trace::{Check, is_deferring};
+use crate::device::Device;
+use crate::error::{Result, bail, error};
+use crate::graph::{
+    Access, Class, DType, Dims, Layout, Linalg, Method, Primitive, Routine, broadcast_shapes,
+    checked_len,
+};
+
+impl Array {
+    /// Real matrices in the dtype that they are factored in, with their rows and columns.
+    fn to_factor(&self, op: &str) -> Result<(Self, [usize; 2])> {
+        self.check_real(op)?;
+        Ok((self.cast(self.dtype().at_least(Class::Float).widened())?, self.matrix_extents(op)?))
+    }
+
+    fn check_square(&self, op: &str) -> Result<usize> {
+        match self.matrix_extents(op)? {
+            [rows, columns] if rows == columns => Ok(rows),
+            _ => bail!(Shape, "{op}: shape {:?} is not square", self.shape()),
+        }
+    }
+
+    fn batch_shape(&self) -> &[usize] {
+        &self.shape()[..self.rank() - 2]
+    }
+
+    fn matrix_axes(&self) -> [usize; 2] {
+        [self.rank() - 2, self.rank() - 1]
+    }
+
+    /// Exchanges the last two axes.
+    pub fn matrix_transpose(&self) -> Result<Self> {
+        self.matrix_extents("matrix_transpose")?;
+        self.move_axis(self.rank() - 1, self.rank() - 2)
+    }
+
+    /// Adds axes of extent 1 at the end.
+    fn extended(&self, count: usize) -> Result<Self> {
+        self.reshape(&[self.shape(), &vec![1; count]].concat())
+    }
+
+    /// Calls `solve` with `sides` as matrices of this many rows, whose batch is the common one. A vector
+    /// is a column.
+    fn with_sides(
+        &self,
+        op: &str,
+        (sides, rows): (&Self, usize),
+        solve: impl FnOnce(&Self) -> Result<Self>,
+    ) -> Result<Self> {
+        self.check_same_device(op, sides)?;
+        sides.check_real(op)?;
+        let mismatch =
+            || error!(Shape, "{op}: shapes {:?} and {:?} do not fit", self.shape(), sides.shape());
+        let columns = sides.extended(usize::from(sides.rank() == 1))?;
+        let &[ref batch @ .., own_rows, count] = columns.shape() else { return Err(mismatch()) };
+        let batch = broadcast_shapes(self.batch_shape(), batch).filter(|_| own_rows == rows);
+        let shape = [&batch.ok_or_else(mismatch)?, &[rows, count][..]].concat();
+        let solution =
+            solve(&columns.cast(self.dtype().promote(sides.dtype()))?.broadcast_to(&shape)?)?;
+        if sides.rank() == 1 { solution.at(solution.rank() - 1, 0) } else { Ok(solution) }
+    }
+
+    /// Runs a method on matrices, which take the batch and the dtype of the last. The result has a
+    /// row for each, to [`unpack`](Self::unpack).
+    fn run_method(method: Method, matrices: &[&Self]) -> Result<Self> {
+        let (last, [rows, columns]) =
+            (matrices[matrices.len() - 1], matrices[0].matrix_extents("")?);
+        let (batch, dtype, home) = (last.batch_shape(), last.dtype(), last.device());
+        let linalg = Linalg { method, batch: batch.iter().product(), rows, columns };
+        let shape = [batch, &[linalg.output_len()]].concat();
+        let len = checked_len(method.name(), &shape)?;
+        if len == 0 || last.is_empty() {
+            return Self::full(&shape, 0, dtype, home);
+        }
+        let (device, working) = match last.runs_at_home(&linalg) {
+            true => (home, dtype),
+            false => (Device::cpu(), DType::F64),
+        };
+        let prepared = |matrix: &&Self| {
+            let columns = matrix.to_device(device)?.cast(working)?.matrix_transpose()?;
+            columns.broadcast_to(&[batch, &columns.shape()[columns.rank() - 2..]].concat())
+        };
+        let inputs = matrices.iter().map(prepared).collect::<Result<Vec<_>>>()?;
+        Self::run_linalg(linalg, &inputs, &shape)?.cast(dtype)?.to_device(home)
+    }
+
+    /// The routine itself, on inputs whose row-major order is the one that it reads.
+    pub(crate) fn run_linalg(linalg: Linalg, inputs: &[Self], shape: &[usize]) -> Result<Self> {
+        let (dtype, device) = (inputs[0].dtype(), inputs[0].device());
+        let inputs = inputs.iter().map(Self::dense).collect::<Result<Vec<_>>>()?;
+        let inputs = inputs.iter().map(|input| (input, Access::identity(input.len())));
+        let routine = Primitive::Routine(Routine::Linalg(linalg));
+        Self::pending(routine, inputs, dtype, Layout::row_major(shape), device)
+    }
+
+    /// Whether the GPU that this array is on should run a routine that the CPU could.
+    fn runs_at_home(&self, linalg: &Linalg) -> bool {
+        let Some(gpu) = self.device().gpu() else { return false };
+        let len = linalg.input_lens().iter().sum::<usize>() + linalg.output_len();
+        let is_slow = self.device().emulates(self.dtype())
+            && self.cpu_beats_emulation(linalg.terms(), linalg.batch as f64 * len as f64);
+        !is_slow && gpu.can_run(linalg, self.dtype())
+    }
+
+    /// The matrices that follow each other in a routine's output, given their rows and columns.
+    fn unpack<const N: usize>(&self, extents: [[usize; 2]; N]) -> Result<[Self; N]> {
+        let (axis, mut start, mut parts) = (self.rank() - 1, 0, Vec::new());
+        for [rows, columns] in extents {
+            let part = self.slice(axis, start..start + rows * columns)?;
+            parts.push(part.split_axis(axis, [columns, rows])?.matrix_transpose()?);
+            start += rows * columns;
+        }
+        Ok(parts.try_into().expect("one for each"))
+    }
+
+    /// The same values, which cannot be computed unless the i32 `status` is 0. It replaces any
+    /// `{status}` in the message.
+    fn unless(&self, status: &Self, message: String) -> Result<Self> {
+        // Of a check that is put off, only whether it failed is kept.
+        let message = if is_deferring() { message.replace("{status}", "k") } else { message };
+        Check { fault: status.clone(), message: message.into() }.zero()?.eq(0)?.select(self, self)
+    }
+
+    /// For these bools, a status that is 1 if any is false.
+    fn any_failure(&self) -> Result<Self> {
+        self.not()?.any(..)?.cast(DType::I32)
+    }
+
+    /// For these bools, a status that is the first place along the last axis where any is false,
+    /// counted from 1.
+    fn first_failure(&self) -> Result<Self> {
+        if self.is_empty() {
+            return self.any_failure();
+        }
+        let count = self.shape()[self.rank() - 1];
+        let places = Self::iota(&[count], DType::I32, self.device())?.add(1)?;
+        let first = self.select(i32::MAX, places)?.min(..)?;
+        first.eq(i32::MAX)?.select(0, &first)
+    }
+
+    /// The greatest of values that are not negative, over axes that may be empty.
+    fn greatest(&self, axes: &[usize]) -> Result<Self> {
+        if self.is_empty() { self.sum(axes) } else { self.max(axes) }
+    }
+
+    /// A power of two near each of these sizes, by which anything can be divided exactly.
+    fn binade(&self) -> Result<Self> {
+        let (dtype, bits) = (self.dtype(), self.bitcast(self.dtype().bits())?);
+        let (fraction, limit) = if dtype == DType::F64 { (52, 1000) } else { (23, 100) };
+        let power = bits.shift_right(fraction)?.shift_left(fraction)?.bitcast(dtype)?;
+        power.clamp(2f64.powi(-limit), 2f64.powi(limit))
+    }
+
+    /// What brings the largest element over these axes near 1, so that squares stay in range. It
+    /// cannot be computed unless all are finite.
+    fn finite_scale(&self, op: &str, axes: &[usize]) -> Result<Self> {
+        let largest = self.abs()?.greatest(axes)?;
+        let scale =
+            largest.binade()?.unless(&largest.is_finite()?.any_failure()?, not_finite(op))?;
+        let kept = |(axis, &extent)| if axes.contains(&axis) { 1 } else { extent };
+        scale.reshape(&self.shape().iter().enumerate().map(kept).collect::<Dims>())
+    }
+
+    fn epsilon(&self) -> f64 {
+        if self.dtype() == DType::F64 { f64::EPSILON } else { f32::EPSILON.into() }
+    }
+}
+
+fn not_finite(op: &str) -> String {
+    format!("{op}: the matrix has infinite or missing values")
+}
