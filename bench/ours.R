@@ -31,20 +31,42 @@ work <- list(
   cumsum = function(x) cumsum(x),
   sort = function(x) sort(x),
   rnorm = function(x) if (is_gpu(x)) gpu_rnorm(length(x), dtype = dtype(x)) else rnorm(length(x)),
-  fft = function(x) fft(x)
+  fft = function(x) fft(x),
+  chol = function(x) chol(x),
+  solve = function(a, b) solve(a, b),
+  qr = function(x) {
+    factors <- qr(x)
+    list(q = qr.Q(factors), r = qr.R(factors))
+  },
+  svd = function(x) svd(x),
+  eigen = function(x) unclass(eigen(x, symmetric = TRUE))
+)
+
+# The matrix, from each kind of factors.
+rebuilt <- list(
+  chol = function(r) crossprod(r),
+  qr = function(f) f$q %*% f$r,
+  svd = function(f) f$u %*% (f$d * t(f$v)),
+  eigen = function(f) f$vectors %*% (f$values * t(f$vectors))
 )
 
 random_inputs <- function(name, extents) {
   shapes <- switch(name,
-    matmul = list(extents[1:2], extents[2:3]),
+    matmul = ,
+    solve = list(extents[1:2], extents[2:3]),
     logistic = list(extents, extents[1], extents[2]),
     nearest = list(extents[1:2], extents[3:2]),
     kde = as.list(extents),
     rep(list(extents), length(formals(work[[name]])))
   )
-  lapply(shapes, function(shape) {
+  inputs <- lapply(shapes, function(shape) {
     structure(runif(prod(shape), -0.5, 0.5), dim = if (length(shape) > 1L) shape)
   })
+  if (!name %in% c("chol", "eigen")) {
+    return(inputs)
+  }
+  # Symmetric, and positive definite.
+  list((inputs[[1]] + t(inputs[[1]])) / 2 + diag(sqrt(extents[1]), extents[1]))
 }
 
 upload <- function(x, dtype, order) {
@@ -59,7 +81,7 @@ largest_error <- function(result, expected) {
   max(abs(as_r(result) - expected)) / max(abs(expected))
 }
 
-# A function that gives a result's error. For three rows, base R cannot just do the same work.
+# A function that gives a result's error. For some rows, base R cannot just do the same work.
 error_measure <- function(name, inputs) {
   if (name == "nearest") {
     # Rounding may pick another centre that is as near.
@@ -70,6 +92,14 @@ error_measure <- function(name, inputs) {
   } else if (name == "kde") {
     expected <- work$kde(inputs[[1]][1:32], inputs[[2]])
     function(result) largest_error(as_r(result)[1:32], expected)
+  } else if (name == "solve") {
+    # The residual, against the sizes of the terms that it sums.
+    function(result) {
+      x <- as_r(result)
+      max(abs(inputs[[1]] %*% x - inputs[[2]]) / abs(inputs[[1]]) %*% abs(x))
+    }
+  } else if (name %in% names(rebuilt)) {
+    function(result) largest_error(rebuilt[[name]](as_r(result)), inputs[[1]])
   } else if (name == "rnorm") {
     function(result) {
       stopifnot(ks.test(unique(as_r(result)[1:1e5]), "pnorm")$p.value > 1e-6)

@@ -13,11 +13,13 @@ Tensor = Any
 DTYPES = {"f16": "float16", "f32": "float32", "f64": "float64"}
 # JAX takes minutes to compile the first, and does not finish the second.
 WITHOUT_JAX = ("nearest", "kde")
+# For these torch.compile would only call the same library again.
+LIBRARY_CALLS = ("matmul", "crossprod", "sort", "fft", "chol", "solve", "qr", "svd", "eigen")
 
 
 def shapes(row: Row) -> list[tuple[int, ...]]:
     extents = row.extents
-    if row.work == "matmul":
+    if row.work in ("matmul", "solve"):
         return [extents[:2], extents[1:]]
     if row.work == "logistic":
         return [extents, extents[:1], extents[1:]]
@@ -26,6 +28,14 @@ def shapes(row: Row) -> list[tuple[int, ...]]:
     if row.work == "kde":
         return [extents[:1], extents[1:]]
     return [extents] * (2 if row.work in ("chain", "sum_sq") else 1)
+
+
+def prepared(row: Row, inputs: list[Tensor], eye: Callable[[int], Tensor]) -> list[Tensor]:
+    """As in ours.R."""
+    x = inputs[0]
+    if row.work in ("chol", "eigen"):
+        return [(x + x.T) / 2 + len(x) ** 0.5 * eye(len(x))]
+    return inputs
 
 
 def work(name: str, xp: Any, own: dict[str, Callable[..., Tensor]]) -> Callable[..., Tensor]:
@@ -46,6 +56,11 @@ def work(name: str, xp: Any, own: dict[str, Callable[..., Tensor]]) -> Callable[
         "crossprod": lambda x: x.T @ x,
         "cumsum": lambda x: x.cumsum(0),
         "fft": xp.fft.fft,
+        "chol": xp.linalg.cholesky,
+        "solve": xp.linalg.solve,
+        "qr": xp.linalg.qr,
+        "svd": lambda x: xp.linalg.svd(x, full_matrices=False),
+        "eigen": xp.linalg.eigh,
         **own,
     }[name]
 
@@ -73,6 +88,7 @@ def time_torch(row: Row, dtype: str, order: str, device: str) -> dict[str, float
     torch.backends.cuda.matmul.allow_tf32 = False
     options = {"dtype": getattr(torch, DTYPES[dtype]), "device": device}
     inputs = [torch.rand(shape, **options) - 0.5 for shape in shapes(row)]
+    inputs = prepared(row, inputs, lambda size: torch.eye(size, **options))
     if order == "column":
         inputs = [x.T.contiguous().T if x.ndim == 2 else x for x in inputs]
     own = {
@@ -83,8 +99,7 @@ def time_torch(row: Row, dtype: str, order: str, device: str) -> dict[str, float
     eager = work(row.work, torch, own)
     wait = torch.cuda.synchronize if device == "cuda" else lambda: None
     functions = {"torch": eager}
-    # For these it would only call the same library again.
-    if row.work not in ("matmul", "crossprod", "sort", "fft"):
+    if row.work not in LIBRARY_CALLS:
         torch.compiler.reset()
         functions["torch.compile"] = torch.compile(eager, dynamic=False)
     return {
@@ -114,6 +129,7 @@ def time_jax(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:
             jax.random.uniform(jax.random.key(seed), shape[::step], DTYPES[dtype], -0.5, 0.5)
             for seed, shape in enumerate(shapes(row))
         ]
+        inputs = prepared(row, inputs, lambda size: jax.numpy.eye(size, dtype=DTYPES[dtype]))
         return {"jax": median_milliseconds(lambda: jax.block_until_ready(jitted(*inputs)))}
 
 

@@ -39,6 +39,11 @@ GPU_ROWS = [
     Row("sort", "sort", (2**24,)),
     Row("rnorm", "rnorm", (2**26,)),
     Row("fft", "fft", (2**24,)),
+    Row("chol", "chol", (4096, 4096), base_r=True),
+    Row("solve", "solve", (4096, 4096, 16), base_r=True),
+    Row("qr", "qr", (2**16, 512), base_r=True),
+    Row("svd", "svd", (2**14, 512), base_r=True),
+    Row("eigen", "eigen", (2048, 2048), base_r=True),
 ]
 
 # The baseline profile, which emulates doubles, holds 2^24 of them in one array.

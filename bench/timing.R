@@ -14,7 +14,11 @@ median_milliseconds <- function(call) {
     }
     median(found)
   }
-  call()
+  # One that takes this long needs no warm-up, and varies little.
+  first <- seconds_taken(call)
+  if (first > 5) {
+    return(1000 * first)
+  }
   round(0.5)
   1000 * min(replicate(5, round(0.15)))
 }

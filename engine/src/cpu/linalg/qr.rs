@@ -5,6 +5,9 @@ use faer::{Mat, MatMut, MatRef, Par};
 
 /// Reflectors that are applied as one.
 const BLOCK: usize = 64;
+/// This many columns get one reflection at a time. That is less work, and more exact: each then
+/// rounds relative to what the earlier ones have left, which in a regression is far less.
+const FEW_SIDES: usize = 8;
 const SUMMED_IN_TURN: usize = 128;
 /// Columns are scaled to about 1, so one with a lesser norm is negligible.
 const NEGLIGIBLE: f64 = 1e-145;
@@ -31,11 +34,21 @@ pub fn factor(mut matrix: MatMut<f64>, heads: &mut [f64]) {
 }
 
 /// Multiplies `sides` by Q, or by its transpose.
-pub fn reflect(tails: MatRef<f64>, heads: &[f64], mut sides: MatMut<f64>, transposed: bool) {
-    let count = heads.len().div_ceil(BLOCK);
+pub fn reflect(tails: MatRef<f64>, heads: &[f64], sides: MatMut<f64>, transposed: bool) {
+    reflect_in_blocks(BLOCK, tails, heads, sides, transposed);
+}
+
+fn reflect_in_blocks(
+    width: usize,
+    tails: MatRef<f64>,
+    heads: &[f64],
+    mut sides: MatMut<f64>,
+    transposed: bool,
+) {
+    let count = heads.len().div_ceil(width);
     for number in 0..count {
-        let first = BLOCK * if transposed { number } else { count - 1 - number };
-        let block = first..heads.len().min(first + BLOCK);
+        let first = width * if transposed { number } else { count - 1 - number };
+        let block = first..heads.len().min(first + width);
         let sides = sides.as_mut().get_mut(first.., ..);
         reflect_at_once(tails.get(first.., block.clone()), &heads[block], sides, transposed);
     }
@@ -48,6 +61,9 @@ fn reflect_at_once(tails: MatRef<f64>, heads: &[f64], sides: MatMut<f64>, transp
     if sides.ncols() == 0 {
         return;
     }
+    if sides.ncols() <= FEW_SIDES && count > 1 {
+        return reflect_in_blocks(1, tails, heads, sides, transposed);
+    }
     let top = Mat::from_fn(count, count, |row, column| match row.cmp(&column) {
         std::cmp::Ordering::Less => 0.0,
         std::cmp::Ordering::Equal => heads[row],
@@ -56,11 +72,13 @@ fn reflect_at_once(tails: MatRef<f64>, heads: &[f64], sides: MatMut<f64>, transp
     let (upper_sides, lower_sides) = sides.split_at_row_mut(count);
     let bottom = tails.get(count.., ..);
     let [mut overlaps, mut weights] =
-        [[top.as_ref(), bottom], [upper_sides.as_ref(), lower_sides.as_ref()]].map(|[upper, lower]| {
-            let mut products = inner_products(bottom, lower);
-            add_product(products.as_mut(), 1.0, top.transpose(), upper);
-            products
-        });
+        [[top.as_ref(), bottom], [upper_sides.as_ref(), lower_sides.as_ref()]].map(
+            |[upper, lower]| {
+                let mut products = inner_products(bottom, lower);
+                add_product(products.as_mut(), 1.0, top.transpose(), upper);
+                products
+            },
+        );
     for (n, &head) in heads.iter().enumerate() {
         overlaps[(n, n)] = if head == 0.0 { 1.0 } else { head };
     }

@@ -22,7 +22,6 @@ pub enum Answer {
     One(Vector),
     Pair(Vector, Vector),
     /// A list.
-    #[allow(dead_code)]
     Several(Vec<Vector>),
 }
 

@@ -29,11 +29,18 @@ impl Script {
 
     /// Multiplies `sides` by Q, or by its transpose.
     pub fn reflect(&mut self, tails: View, heads: View, sides: View, transposed: bool) {
+        // A block rounds relative to the size of `sides`. In a regression the first reflection takes
+        // out their means, which is most of that, and so it goes alone.
+        let alone = usize::from(transposed && sides.columns <= self.block);
         let width = BLOCKS_AT_ONCE * self.block;
-        let count = heads.rows.div_ceil(width);
-        for number in 0..count {
-            let first = width * if transposed { number } else { count - 1 - number };
-            let heads = heads.rows_in(first..heads.rows.min(first + width));
+        let blocks =
+            (alone..heads.rows).step_by(width).map(|first| first..heads.rows.min(first + width));
+        let mut blocks: Vec<_> = (0..alone).map(|_| 0..1).chain(blocks).collect();
+        if !transposed {
+            blocks.reverse();
+        }
+        for block in blocks {
+            let (first, heads) = (block.start, heads.rows_in(block));
             let tails = tails.corner(first).columns_in(0..heads.rows);
             self.reflect_at_once(tails, heads, sides.rows_in(first..sides.rows), transposed);
         }

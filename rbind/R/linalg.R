@@ -1,0 +1,102 @@
+#' @include mask.R
+NULL
+
+#' Linear algebra
+#'
+#' With a real `gpu_array`, these run on its device, with the arguments and results of base R.
+#'
+#' * Systems: `solve`, `backsolve`, `forwardsolve`, `chol`, `chol2inv`, `det`, `determinant`.
+#' * Least squares: `qr`, `qr.Q`, `qr.R`, `qr.coef`, `qr.solve`, `qr.fitted`, `qr.resid`, `qr.qy`,
+#'   `qr.qty`.
+#' * `svd`, `eigen` of a symmetric matrix, `norm`, `kronecker` and `%x%`.
+#'
+#' A call that can fail waits for its result, so the error is its own. Base R gets complex
+#' matrices, `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, and `eigen` of any other matrix.
+#'
+#' Eigenvectors and singular vectors may differ from base R's in sign, and by a rotation where
+#' values repeat. In `"f32"`, the default `tol` is `2^-23` for `solve` and `1e-4` for `qr`.
+#'
+#' @return What base R returns, with `gpu_array`s for its numbers. The `rank` and `pivot` of a `qr`
+#'   object are plain.
+#' @examples
+#' x <- gpu(cbind(1, as.matrix(mtcars[c("wt", "hp")])))
+#' qr.coef(qr(x), mtcars$mpg)
+#' sqrt(diag(chol2inv(chol(crossprod(x)))))
+#' svd(x, nu = 0)$d
+#' @name linear_algebra
+NULL
+
+# The results of a rule, as a list, or NULL.
+linalg <- function(.op, .operands, ...) operate("linalg", .op, .operands, ...)
+
+is_real_matrix <- function(x) is_nonempty_real(x) && is.matrix(x)
+
+is_square <- function(x) is_real_matrix(x) && nrow(x) == ncol(x)
+
+# Whether it can be the right side of a system.
+is_sides <- function(x) is_nonempty_real(x) && (is.matrix(x) || !is.array(x))
+
+is_count <- function(x, least, greatest) length(x) == 1L && are_whole(x, least, greatest)
+
+is_tolerance <- function(x) is.numeric(x) && !is.object(x) && length(x) == 1L && is.finite(x)
+
+# Whether these operands are factored in less than doubles.
+is_single <- function(...) {
+  dtypes <- vapply(Filter(is_gpu, list(...)), dtype, "")
+  any(dtypes %in% c("f32", "f16", "bf16")) && !"f64" %in% dtypes
+}
+
+with_labels <- function(x, rows, columns = NULL) {
+  if (!is.matrix(x)) {
+    if (!is.null(rows)) names(x) <- rows
+  } else if (!is.null(rows) || !is.null(columns)) {
+    dimnames(x) <- list(rows, columns)
+  }
+  x
+}
+
+# As mask(), but it also sees the arrays in a `qr` object, and leaves every default to the function
+# that gets the call: some are in terms of that function's own variables.
+linalg_mask <- function(name, on_device) {
+  accepted <- names(formals(on_device))
+  handle <- function(...) {
+    if (!any_argument(function(x) is_gpu(if (is.list(x) && is.qr(x)) x$qr else x), ...)) {
+      return(unmasked(name, ...)(...))
+    }
+    result <- if (all(...names() %in% accepted)) on_device(...)
+    if (is.null(result)) fall_back_and_return(base_function(name), ...) else result
+  }
+  parameters <- formals(base_function(name))
+  code <- call_with_given(quote(.handle), names(parameters))
+  as.function(c(parameters, code), list2env(list(.handle = handle), parent = topenv()))
+}
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export
+norm <- linalg_mask("norm", function(x, type = "O") {
+  type <- if (is.character(type) && length(type) == 1L) toupper(type) else ""
+  if (is_real_matrix(x) && type %in% c("O", "1", "I", "F", "E", "M", "2")) {
+    linalg("norm", list(x), type = type)[[1L]]
+  }
+})
+
+# nolint start: object_name_linter.
+kronecker_on_device <- function(X, Y, FUN = "*", make.dimnames = FALSE) {
+  is_plain_product <- identical(FUN, "*") && isFALSE(make.dimnames)
+  is_factor <- is_factor_of_product(X) && is_factor_of_product(Y)
+  if (is_plain_product && is_factor && (is.matrix(X) || is.matrix(Y))) {
+    linalg("kronecker", lapply(list(X, Y), function(x) if (is.matrix(x)) x else as_column(x)))
+  }
+}
+# nolint end
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export
+kronecker <- linalg_mask("kronecker", kronecker_on_device)
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export
+`%x%` <- function(X, Y) if (is_gpu(X) || is_gpu(Y)) kronecker(X, Y) else base::`%x%`(X, Y)

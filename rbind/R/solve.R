@@ -1,0 +1,76 @@
+#' @include linalg.R
+NULL
+
+#' @export
+solve.gpu_array <- function(a, b, tol = if (is_single(a)) 2^-23 else .Machine$double.eps, ...) {
+  operands <- c(list(a = a), if (!missing(b)) list(b = b))
+  tol <- as_r(tol)
+  fits <- is_square(a) && (missing(b) || is_sides(b) && NROW(b) == nrow(a))
+  if (!fits || !is_tolerance(tol) || ...length() > 0L) {
+    return(do.call(fall_back_and_return, c(list(solve), operands, list(tol = tol, ...))))
+  }
+  columns <- if (missing(b)) rownames(a) else colnames(b)
+  with_labels(linalg("solve", operands, tol = tol)[[1L]], colnames(a), columns)
+}
+
+#' @export
+chol.gpu_array <- function(x, pivot = FALSE, ...) {
+  if (!is_square(x) || !isFALSE(as_r(pivot)) || ...length() > 0L) {
+    return(fall_back_and_return(chol, x, pivot = pivot, ...))
+  }
+  with_attributes(linalg("chol", list(x))[[1L]], user_attributes(x))
+}
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export
+chol2inv <- linalg_mask("chol2inv", function(x, size = NCOL(x)) {
+  size <- as_r(size)
+  if (is_real_matrix(x) && is_count(size, 1, min(dim(x)))) {
+    linalg("chol2inv", list(x), size = size)[[1L]]
+  }
+})
+
+solve_triangle <- function(triangle, x, k, upper, transpose) {
+  options <- as_r(list(k = k, upper = upper, transpose = transpose))
+  fits <- is_real_matrix(triangle) && is_sides(x) &&
+    is_count(options$k, 1, min(dim(triangle), NROW(x)))
+  if (fits && is_flag(options$upper) && is_flag(options$transpose)) {
+    do.call(linalg, c(list("backsolve", list(triangle, x)), options))[[1L]]
+  }
+}
+
+# nolint start: object_name_linter.
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export
+backsolve <- linalg_mask(
+  "backsolve",
+  function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE) {
+    solve_triangle(r, x, k, upper.tri, transpose)
+  }
+)
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export
+forwardsolve <- linalg_mask(
+  "forwardsolve",
+  function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE) {
+    solve_triangle(l, x, k, upper.tri, transpose)
+  }
+)
+
+# nolint end
+
+#' @export
+determinant.gpu_array <- function(x, logarithm = TRUE, ...) {
+  logarithm <- as_r(logarithm)
+  if (!is_square(x) || !is_flag(logarithm)) {
+    return(fall_back(determinant, x, logarithm = logarithm, ...))
+  }
+  parts <- linalg("determinant", list(x), logarithm = logarithm)
+  modulus <- with_attributes(parts[[1L]], list(logarithm = logarithm))
+  structure(list(modulus = modulus, sign = parts[[2L]]), class = "det")
+}

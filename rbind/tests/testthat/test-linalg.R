@@ -1,0 +1,153 @@
+# Calls f as expect_as_base() does. Results may be lists, and may differ by rounding that is small
+# beside their largest value.
+expect_near_base <- function(f, ..., on = seq_len(...length()), on_device = TRUE) {
+  plain <- list(...)
+  moved <- replace(plain, on, gpu(plain[on]))
+  fallbacks <- counted("fallbacks", actual <- do.call(f, moved))
+  if (on_device) expect_true(fallbacks == 0 && (is_gpu(actual) || is_gpu(actual[[1L]])))
+  expect_equal(as_r(actual), do.call(f, plain), tolerance = 1e-11)
+  expect_identical(typeof(actual), typeof(do.call(f, plain)))
+}
+
+random <- function(rows, columns) {
+  labels <- list(r = paste0("r", seq_len(rows)), c = paste0("c", seq_len(columns)))
+  matrix(sin(seq_len(rows * columns)^2), rows, dimnames = labels)
+}
+
+square <- random(5, 5)
+positive <- crossprod(random(9, 5))
+sides <- random(5, 2)
+side <- sides[, 1]
+
+test_that("systems are solved as in base R", {
+  expect_near_base(solve, square)
+  expect_near_base(solve, square, side)
+  expect_near_base(solve, unname(square), sides, on = 1)
+  expect_near_base(solve, matrix(c(2L, 1L, 0L, 4L), 2), c(TRUE, FALSE))
+  expect_near_base(function(a) solve(a, tol = 0), diag(c(1, 1e-20)))
+  expect_near_base(chol, structure(replace(positive, 2, NA), note = 1))
+  expect_near_base(function(x) chol2inv(chol(x)), positive)
+  expect_near_base(chol2inv, square, size = 3)
+  for (f in cases(c(backsolve, forwardsolve))) {
+    expect_near_base(f, square, sides)
+    expect_near_base(f, square, side, k = 4, transpose = TRUE, on = 2:4)
+    expect_near_base(f, square, side, upper.tri = FALSE, on = 1)
+  }
+})
+
+test_that("determinants, norms and Kronecker products are as in base R", {
+  for (x in cases(list(square, -square, square * 0, replace(square, 7, NA), matrix(-2L)), 4L)) {
+    expect_near_base(det, x)
+    expect_near_base(determinant, x)
+    expect_near_base(determinant, x, logarithm = FALSE)
+  }
+  for (type in c("O", "1", "i", "F", "e", "M", "2")) {
+    expect_near_base(norm, sides, type, on = 1)
+    expect_near_base(norm, replace(sides, 2, NA), type, on = 1, on_device = type != "2")
+  }
+  expect_as_base(norm, replace(sides, 2, Inf), "F", on = 1)
+  expect_as_base(kronecker, square, sides)
+  expect_as_base(function(x, y) x %x% y, c(1L, NA), matrix(1:6, 2), on = 2)
+})
+
+test_that("a qr object is base R's, with the same columns set aside", {
+  tall <- random(8, 4)
+  deficient <- cbind(zero = 0, tall[, 1:2], sum = tall[, 1] + tall[, 2], tall[, 3:4])
+  nearly <- cbind(tall, near = tall[, 1] + 1e-9 * cos(1:8))
+  for (x in cases(list(tall, deficient, square, t(tall), t(deficient), nearly, tall[, 1]), 2L)) {
+    y <- random(NROW(x), 2)
+    expect_identical(qr(gpu(x))[c("rank", "pivot")], qr(x)[c("rank", "pivot")])
+    # What is left of a column that is set aside is mostly rounding error.
+    if (qr(x)$rank == min(NROW(x), NCOL(x))) expect_near_base(qr, x)
+    expect_near_base(function(x) qr.R(qr(x)), x)
+    expect_near_base(function(x) qr.Q(qr(x)), x)
+    for (f in c(qr.coef, qr.fitted, qr.resid, qr.qy, qr.qty)) {
+      expect_near_base(function(x, y) f(qr(x), y), x, y)
+      expect_near_base(function(x, y) f(qr(x), y[, 1]), x, y, on = 2)
+    }
+    expect_equal(as_r(base::qr.coef(qr(gpu(x)), y)), qr.coef(qr(x), y))
+  }
+  expect_identical(qr(gpu(nearly), tol = 1e-11)$rank, 5L)
+  expect_identical(qr(gpu(deficient, "f32"))[c("rank", "pivot")], qr(deficient)[c("rank", "pivot")])
+  expect_near_base(function(x) qr.Q(qr(x), complete = TRUE), tall)
+  expect_near_base(function(x) qr.R(qr(x), complete = TRUE), tall)
+  expect_near_base(function(x) qr.fitted(qr(x), 1:8, k = 2), tall)
+  expect_near_base(qr.solve, square)
+  expect_near_base(qr.solve, tall, 1:8)
+  expect_near_base(qr.solve, t(tall), 1:4)
+  expect_near_base(function(x) qr.X(qr(x)), tall, on_device = FALSE)
+  expect_near_base(function(x) solve(qr(x), side), square, on_device = FALSE)
+})
+
+test_that("svd and eigen are base R's but for signs", {
+  unsigned <- function(f) {
+    function(...) {
+      result <- f(...)
+      is_vectors <- vapply(result, is.matrix, NA)
+      result[is_vectors] <- lapply(result[is_vectors], abs)
+      result
+    }
+  }
+  for (x in cases(list(sides, t(sides), square, side, random(40, 20)))) {
+    expect_near_base(unsigned(svd), x)
+    expect_near_base(unsigned(svd), x, nu = 0, nv = 1)
+    expect_near_base(svd, x, 0, 0)
+    full <- as_r(svd(gpu(x), nu = 99, nv = NCOL(x)))
+    expect_equal(crossprod(full$u), diag(NROW(x)))
+    expect_equal(crossprod(full$v), diag(NCOL(x)))
+    expect_equal(c(full$u %*% diag(full$d, NROW(x), NCOL(x)) %*% t(full$v)), as.vector(x))
+  }
+  expect_near_base(unsigned(eigen), positive)
+  expect_near_base(unsigned(eigen), replace(positive, 2, positive[2] * (1 + 1e-15)))
+  expect_near_base(unsigned(eigen), square, symmetric = TRUE)
+  expect_near_base(eigen, positive, only.values = TRUE)
+})
+
+test_that("what the device lacks is left to base R, and so are plain values", {
+  left <- function(...) expect_near_base(..., on = 1, on_device = FALSE)
+  left(eigen, square)
+  left(eigen, positive, symmetric = FALSE)
+  left(chol, positive, pivot = TRUE)
+  left(function(x) qr.coef(qr(x, LAPACK = TRUE), side), square)
+  left(function(x) qr.Q(qr(x), Dvec = 2:3), sides)
+  left(function(x) qr.coef(qr(x), side), sides * 0)
+  left(solve, square + 1i)
+  left(solve, 4)
+  left(backsolve, 2, 4)
+  left(det, matrix(0, 0, 0))
+  left(kronecker, sides, sides, make.dimnames = TRUE)
+  left(kronecker, sides, 1:2, FUN = "+")
+  expect_identical(svd(sides), base::svd(sides))
+  expect_identical(backsolve(2, 4), 2)
+  expect_identical(norm(sides), base::norm(sides))
+})
+
+test_that("a bad matrix is an error of the call itself", {
+  singular <- gpu(matrix(1:9, 3))
+  expect_anygpu_error(solve(singular), "singular")
+  expect_anygpu_error(solve(gpu(diag(c(1, 1e-17))), 1:2), "computationally singular")
+  expect_anygpu_error(solve(gpu(square), tol = 0.9), "computationally singular")
+  expect_anygpu_error(qr.solve(singular, 1:3), "singular matrix 'a' in solve")
+  expect_anygpu_error(chol(gpu(replace(positive, 13, 0))), "leading minor of order 3")
+  expect_anygpu_error(backsolve(gpu(replace(square, 7, 0)), sides), "element 2 of its diagonal")
+  expect_anygpu_error(chol2inv(gpu(square * 0)), "element 1 of its diagonal")
+  for (bad in c(NA, Inf)) {
+    x <- gpu(replace(positive, 6, bad))
+    for (f in c(solve, qr, svd, eigen)) expect_error(f(x), "infinite or missing values")
+    expect_anygpu_error(chol(x), "not positive definite")
+    expect_error(qr.resid(qr(gpu(square)), x), "NA/NaN/Inf")
+  }
+  expect_error(solve(gpu(sides)), "must be square")
+  expect_error(solve(gpu(square), 1:2), "must be compatible")
+  expect_error(backsolve(gpu(square), sides, k = 6), "invalid 'k'")
+  expect_error(qr.coef(qr(gpu(square)), 1:2), "same number of rows")
+  expect_error(norm(gpu(square), "x"), "type")
+})
+
+test_that("singles stay singles", {
+  x <- gpu(positive, "f32")
+  for (result in list(solve(x, side), chol(x), qr.Q(qr(x)), svd(x)$d, eigen(x)$vectors, det(x))) {
+    expect_identical(dtype(result), "f32")
+  }
+  expect_equal(as_r(solve(x, side)), solve(positive, side), tolerance = 1e-4)
+})
