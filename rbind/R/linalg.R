@@ -36,7 +36,7 @@ is_square <- function(x) is_real_matrix(x) && nrow(x) == ncol(x)
 # Whether it can be the right side of a system.
 is_sides <- function(x) is_nonempty_real(x) && (is.matrix(x) || !is.array(x))
 
-is_count <- function(x, least, greatest) length(x) == 1L && are_whole(x, least, greatest)
+is_one_between <- function(x, least, greatest) length(x) == 1L && are_whole(x, least, greatest)
 
 is_tolerance <- function(x) is.numeric(x) && !is.object(x) && length(x) == 1L && is.finite(x)
 

@@ -31,13 +31,13 @@ is_linpack <- function(qr) {
 }
 
 has_linpack_parts <- function(qr) {
-  is_real_matrix(qr$qr) && is_count(qr$rank, 1, min(dim(qr$qr))) &&
+  is_real_matrix(qr$qr) && is_one_between(qr$rank, 1, min(dim(qr$qr))) &&
     is_real(qr$qraux) && identical(shape(qr$qraux), ncol(qr$qr))
 }
 
 # One of the rules that take a right side. NULL if it does not fit.
 with_reflections <- function(op, qr, y, rank = qr$rank) {
-  if (is_linpack(qr) && is_sides(y) && NROW(y) == nrow(qr$qr) && is_count(rank, 1, qr$rank)) {
+  if (is_linpack(qr) && is_sides(y) && NROW(y) == nrow(qr$qr) && is_one_between(rank, 1, qr$rank)) {
     linalg(op, list(qr$qr, qr$qraux, y), rank = rank)[[1L]]
   }
 }

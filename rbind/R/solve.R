@@ -26,7 +26,7 @@ chol.gpu_array <- function(x, pivot = FALSE, ...) {
 #' @export
 chol2inv <- linalg_mask("chol2inv", function(x, size = NCOL(x)) {
   size <- as_r(size)
-  if (is_real_matrix(x) && is_count(size, 1, min(dim(x)))) {
+  if (is_real_matrix(x) && is_one_between(size, 1, min(dim(x)))) {
     linalg("chol2inv", list(x), size = size)[[1L]]
   }
 })
@@ -34,7 +34,7 @@ chol2inv <- linalg_mask("chol2inv", function(x, size = NCOL(x)) {
 solve_triangle <- function(triangle, x, k, upper, transpose) {
   options <- as_r(list(k = k, upper = upper, transpose = transpose))
   fits <- is_real_matrix(triangle) && is_sides(x) &&
-    is_count(options$k, 1, min(dim(triangle), NROW(x)))
+    is_one_between(options$k, 1, min(dim(triangle), NROW(x)))
   if (fits && is_flag(options$upper) && is_flag(options$transpose)) {
     do.call(linalg, c(list("backsolve", list(triangle, x)), options))[[1L]]
   }

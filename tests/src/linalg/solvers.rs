@@ -107,11 +107,13 @@ fn determinants(device: Device) -> Outcome {
 
 fn condition_estimates(device: Device) -> Outcome {
     let (trial, rng) = (Trial { dtype: DType::F64, device }, &mut Rng::with_seed(1));
-    let mut matrices: Vec<_> = (0..200).map(|_| Matrix::random(12, 12, rng)).collect();
-    let a = trial.upload(&mut matrices);
-    let condition = a.norm(Norm::One)?.mul(a.inverse()?.norm(Norm::One)?)?;
-    let ratios = a.lu()?.reciprocal_condition()?.mul(condition)?.to_vec::<f64>()?;
-    assert!(ratios.iter().all(|ratio| (0.999..5.0).contains(ratio)), "{ratios:?}");
+    for (size, most) in [(12, 1.001), (65, 5.0)] {
+        let mut matrices: Vec<_> = (0..100).map(|_| Matrix::random(size, size, rng)).collect();
+        let a = trial.upload(&mut matrices);
+        let condition = a.norm(Norm::One)?.mul(a.inverse()?.norm(Norm::One)?)?;
+        let ratios = a.lu()?.reciprocal_condition()?.mul(condition)?.to_vec::<f64>()?;
+        assert!(ratios.iter().all(|ratio| (0.999..most).contains(ratio)), "{ratios:?}");
+    }
     Ok(())
 }
 

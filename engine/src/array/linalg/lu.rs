@@ -6,6 +6,9 @@ use crate::device::Device;
 use crate::error::{Result, bail};
 use crate::graph::{DType, Method};
 
+/// Up to this size, one solve for the whole inverse takes less time than the three of an estimate.
+const EXACT_CONDITION_SIZE: usize = 64;
+
 /// The factors of `A` with `A[permutation] = L U`, from [`Array::lu`].
 ///
 /// If `A` is not finite, its determinant is NaN or infinite, and computing anything else is an error
@@ -153,14 +156,27 @@ impl Lu {
         })
     }
 
-    /// An estimate of `1 / (norm(A) norm(inverse(A)))` in the one-norm, by a step of Hager's method.
-    /// It is never less than the true value but for rounding, and is 0 if a pivot is.
+    /// `1 / (norm(A) norm(inverse(A)))` in the one-norm, which is 0 if a pivot is. For a large matrix
+    /// it is an estimate, and may be a few times too great.
     pub fn reciprocal_condition(&self) -> Result<Array> {
-        let (size, device) = (self.factors.check_square("reciprocal_condition")?, self.device());
-        let (dtype, [rows, columns]) = (self.factors.dtype(), self.factors.matrix_axes());
-        if size == 0 {
-            return Array::full(self.one_norm.shape(), 1, dtype, device);
-        }
+        let (size, dtype) =
+            (self.factors.check_square("reciprocal_condition")?, self.factors.dtype());
+        let inverse_norm = match size {
+            0 => return Array::full(self.one_norm.shape(), 1, dtype, self.device()),
+            1..=EXACT_CONDITION_SIZE => {
+                let identity = Array::eye(size, size, dtype, self.device())?;
+                self.divide(&identity.broadcast_to(self.factors.shape())?)?.norm(Norm::One)?
+            }
+            _ => self.estimate_inverse_norm(size)?,
+        };
+        let condition = inverse_norm.mul(&self.one_norm)?;
+        condition.is_finite()?.select(condition.pow(-1)?, 0)
+    }
+
+    /// One step of Hager's method. The order of the rows does not matter to the norm.
+    fn estimate_inverse_norm(&self, size: usize) -> Result<Array> {
+        let (dtype, device) = (self.factors.dtype(), self.device());
+        let [rows, columns] = self.factors.matrix_axes();
         let gain =
             |from: &Array, to: &Array| to.abs()?.sum(rows)?.div(from.abs()?.sum(rows)?)?.max(rows);
         // Ones, and Higham's growing values of alternate signs, which catch what ones miss.
@@ -174,9 +190,7 @@ impl Lu {
         let signs = images.slice(columns, ..1)?.lt(0)?.select(-1, 1)?.cast(dtype)?;
         let slopes = self.divide_transposed(&signs)?.abs()?;
         let steepest = slopes.argmax(rows)?.insert_axis(rows)?.eq(&places)?.cast(dtype)?;
-        let most = gain(&trials, &images)?.maximum(gain(&steepest, &self.divide(&steepest)?)?)?;
-        let condition = most.mul(&self.one_norm)?;
-        condition.is_finite()?.select(condition.pow(-1)?, 0)
+        gain(&trials, &images)?.maximum(gain(&steepest, &self.divide(&steepest)?)?)
     }
 
     fn device(&self) -> Device {

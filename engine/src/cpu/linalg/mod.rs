@@ -2,7 +2,9 @@
 
 mod lu;
 mod qr;
+mod secular;
 mod spectral;
+mod tridiagonal;
 
 use crate::error::{Result, error};
 use crate::graph::{Linalg, Method};
@@ -49,7 +51,7 @@ fn run_one(linalg: &Linalg, inputs: &[&[f64]], output: &mut [f64]) -> Result<()>
         Method::Reflect { transposed, .. } => {
             qr::reflect(matrix, inputs[1], copied(inputs[2], rows, output).0, transposed);
         }
-        Method::TridiagonalEigen { .. } => spectral::tridiagonal_eigen(matrix, output)?,
+        Method::TridiagonalEigen { .. } => spectral::tridiagonal_eigen(inputs[0], output),
         Method::Eigen { .. } => spectral::eigen(matrix, output)?,
         Method::Svd { .. } => spectral::svd(matrix, output)?,
         Method::Tridiagonalize => unreachable!("the CPU has `Eigen` for any size"),
