@@ -14,11 +14,14 @@ median_milliseconds <- function(call) {
     }
     median(found)
   }
-  # One that takes this long needs no warm-up, and varies little.
+  # Base R takes this long over some rows, and then varies little.
   first <- seconds_taken(call)
-  if (first > 5) {
+  if (first > 10) {
     return(1000 * first)
   }
-  round(0.5)
+  warm <- round(0.5)
+  if (warm > 0.3) {
+    return(1000 * warm)
+  }
   1000 * min(replicate(5, round(0.15)))
 }

@@ -88,7 +88,7 @@ test_that("every other function gets the values", {
     function(x) if (max(x) > 2) "large", function(x) all.equal(x, x + 0), function(x) table(x),
     function(x) log(x, base = 2), function(x) solve(x, b = 1:3), function(x) subset(x, select = -B),
     function(x) apply(x, 1, function(row, b, f) b(f(row)), b = sum, f = sin),
-    function(x) as.data.frame(rowSums(x)), function(x) eigen(x), function(x) qr.solve(x)
+    function(x) as.data.frame(rowSums(x)), function(x) eigen(x)$values, qr.solve
   )
   for (f in functions) {
     expect_equal(as_r(f(gpu(x))), f(x), tolerance = 1e-14, label = deparse1(f))

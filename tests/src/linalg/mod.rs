@@ -5,6 +5,7 @@ mod failures;
 mod matrix;
 mod solvers;
 mod spectral;
+mod transforms;
 
 use crate::targets::{FLOATS, Outcome};
 use anygpu::{DType, Device};

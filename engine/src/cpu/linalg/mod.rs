@@ -51,6 +51,12 @@ fn run_one(linalg: &Linalg, inputs: &[&[f64]], output: &mut [f64]) -> Result<()>
         Method::Reflect { transposed, .. } => {
             qr::reflect(matrix, inputs[1], copied(inputs[2], rows, output).0, transposed);
         }
+        // Under `jit` the check comes afterwards, and these iterations must end.
+        Method::TridiagonalEigen { .. } | Method::Eigen { .. } | Method::Svd { .. }
+            if !matrix.is_all_finite() =>
+        {
+            output.fill(f64::NAN);
+        }
         Method::TridiagonalEigen { .. } => spectral::tridiagonal_eigen(inputs[0], output),
         Method::Eigen { .. } => spectral::eigen(matrix, output)?,
         Method::Svd { .. } => spectral::svd(matrix, output)?,

@@ -1,8 +1,7 @@
 //! Eigenvalues and singular values. Each output has the values, and then any vectors.
 
-use super::{threads_for, tridiagonal, workspace};
-use crate::error::{Result, error};
-use faer::diag::DiagMut;
+use super::{qr, threads_for, tridiagonal, workspace};
+use crate::error::Result;
 use faer::dyn_stack::MemStack;
 use faer::linalg::evd::tridiag;
 use faer::linalg::householder::{
@@ -10,7 +9,7 @@ use faer::linalg::householder::{
     apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
 };
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
-use faer::linalg::svd::{self, ComputeSvdVectors};
+use faer::linalg::svd::bidiag;
 use faer::{Conj, Mat, MatMut, MatRef};
 
 /// The values, and each square matrix after them.
@@ -55,25 +54,55 @@ pub fn tridiagonal_eigen(diagonals: &[f64], output: &mut [f64]) {
     tridiagonal::eigen(values, &below[..main.len() - 1], vectors);
 }
 
+/// After faer's reduction to a bidiagonal matrix, this is the method of `Array::square_svd`. Its own
+/// last stage loses orthogonality on some matrices of low rank.
 pub fn svd(matrix: MatRef<f64>, output: &mut [f64]) -> Result<()> {
     let size = matrix.nrows();
-    let (values, [mut left, mut right]) = unpack(output, size);
-    let wanted = if left.is_some() { ComputeSvdVectors::Thin } else { ComputeSvdVectors::No };
-    let threads = threads_for([size, size, size / 8]);
-    let needs = svd::svd_scratch::<f64>(size, size, wanted, wanted, threads, Default::default());
-    let mut memory = workspace(needs)?;
-    let [u, v] = [&mut left, &mut right].map(|side| side.as_mut().map(|side| side.as_mut()));
-    let (found, stack) = (DiagMut::from_slice_mut(values), MemStack::new(&mut memory));
-    svd::svd(matrix, found, u, v, threads, stack, Default::default())
-        .map_err(|_| error!(Value, "svd: the iteration did not converge"))?;
-    // faer can leave zeros ahead of other small values.
-    for place in 0..size {
-        let greatest = (place..size).rev().max_by(|&a, &b| values[a].total_cmp(&values[b]));
-        let greatest = greatest.unwrap_or(place);
-        values.swap(place, greatest);
-        for side in [&mut left, &mut right].into_iter().flatten() {
-            faer::perm::swap_cols_idx(side.as_mut(), place, greatest);
+    let (block, threads) =
+        (recommended_block_size::<f64>(size, size), threads_for([size, size, size / 8]));
+    let needs = bidiag::bidiag_in_place_scratch::<f64>(size, size, threads, Default::default());
+    let mut memory = workspace(needs.or(reflect_scratch::<f64>(size, block, size)))?;
+    let (mut reduced, stack) = (matrix.to_owned(), MemStack::new(&mut memory));
+    let [mut left_blocks, mut right_blocks] =
+        [size, size - 1].map(|count| Mat::zeros(block, count));
+    let (left, right) = (left_blocks.as_mut(), right_blocks.as_mut());
+    bidiag::bidiag_in_place(reduced.as_mut(), left, right, threads, stack, Default::default());
+
+    // With the elements of v and u in turn, the doubled matrix is tridiagonal.
+    let below: Vec<f64> = (1..2 * size).map(|n| reduced[((n - 1) / 2, n / 2)]).collect();
+    let (values, [u, v]) = unpack(output, size);
+    let mut both_signs = vec![0.0; 2 * size];
+    let mut doubled = u.is_some().then(|| Mat::zeros(2 * size, 2 * size));
+    tridiagonal::eigen(&mut both_signs, &below, doubled.as_mut().map(Mat::as_mut));
+    values
+        .iter_mut()
+        .zip(both_signs.iter().rev())
+        .for_each(|(value, found)| *value = found.max(0.0));
+    if let (Some(doubled), Some(mut u), Some(mut v)) = (doubled, u, v) {
+        for (first, half) in [v.as_mut(), u.as_mut()].into_iter().enumerate() {
+            let element =
+                |row: usize, column: usize| doubled[(2 * row + first, 2 * size - 1 - column)];
+            orthonormalize(Mat::from_fn(size, size, element), half);
         }
+        reflect(reduced.as_ref(), left_blocks.as_ref(), Conj::No, u, threads, stack);
+        let tails = reduced.get(..size - 1, 1..).transpose().to_owned();
+        reflect(
+            tails.as_ref(),
+            right_blocks.as_ref(),
+            Conj::No,
+            v.get_mut(1.., ..),
+            threads,
+            stack,
+        );
     }
     Ok(())
+}
+
+/// Each column keeps its sign.
+fn orthonormalize(mut columns: Mat<f64>, mut result: MatMut<f64>) {
+    let mut heads = vec![0.0; columns.ncols()];
+    qr::factor(columns.as_mut(), &mut heads);
+    result.fill(0.0);
+    (0..heads.len()).for_each(|n| result[(n, n)] = columns[(n, n)].signum());
+    qr::reflect(columns.as_ref(), &heads, result, false);
 }

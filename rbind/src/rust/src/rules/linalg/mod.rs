@@ -53,8 +53,12 @@ pub fn apply(request: &Request) -> Result<Answer> {
     answer(&results)
 }
 
-/// Computes these now, so that a fault in the data is an error of the user's own call.
+/// Computes these now, so that a fault in the data is an error of the user's own call. In a function
+/// that is being compiled, it is an error of that function's.
 fn raise_faults(results: &[Array]) -> Result<()> {
+    if anygpu::is_deferring() {
+        return Ok(());
+    }
     anygpu::eval(&results.iter().collect::<Vec<_>>())
 }
 
