@@ -10,6 +10,7 @@ use fastrand::Rng;
 use std::f64::consts::FRAC_PI_2;
 
 cases! { shared: exact_values, saturation, one_value, literal_parameters, missing_values, other_dtypes, long_functions }
+cases! { shared on cpu gpu: gamma_logs_at_the_end_of_the_range }
 
 const INFINITY: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
@@ -175,5 +176,24 @@ fn long_functions(device: Device) -> Outcome {
     assert_eq!(long.device(), device);
     assert_within_ulps("log_cdf", &long, &Host::vector(&[-1.0, -2.0], DType::F64), 4);
     assert_eq!(gamma.quantile(&x, Tail::Lower).unwrap_err().kind(), ErrorKind::Unsupported);
+    Ok(())
+}
+
+/// In f32, a product or a quotient on the way overflows. In f64 nothing comes near that.
+fn gamma_logs_at_the_end_of_the_range(device: Device) -> Outcome {
+    let x = [3.6e37, 1.5e20, 5.476e37, 5.4e36, 8.3e35, 1.5 * 2f64.powi(127), 3e38, 3e38];
+    let shape = [6.96e37, 7.9e36, 1e-10, 5.2e37, 2.7e38, 1.5 * 2f64.powi(127), 3e38, 1.0];
+    let scale = [96.8, 88.7, 0.1694, 0.011, 0.011, 1.0, 0.75, 0.5];
+    let logs = |device, dtype| {
+        let [x, shape, scale] =
+            [x, shape, scale].map(|x| Host::vector(&x, DType::F32).map(dtype, |x| x).on(device));
+        let gamma = Distribution::Gamma { shape: shape.into(), scale: scale.into() };
+        [gamma.log_density(&x), gamma.log_cdf(&x, Tail::Lower), gamma.log_cdf(&x, Tail::Upper)]
+    };
+    for (found, expected) in
+        logs(device, DType::F32).into_iter().zip(logs(Device::cpu(), DType::F64))
+    {
+        assert_within_ulps("logs", &found?, &Host::read(&expected?.cast(DType::F32)?), 64);
+    }
     Ok(())
 }

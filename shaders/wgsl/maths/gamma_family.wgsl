@@ -12,6 +12,22 @@ fn ratio_T(x: T, scale: T) -> Ratio_T {
     return Ratio_T(value, pair_difference_T(logs[0], logs[1]), logs[0]);
 }
 
+// Where x / scale overflows, a log probability may still be finite. It is then found for an eighth
+// of x and of the shape, since the deviance is proportional to them.
+struct GammaPoint_T { shape: Pair_T, z: Ratio_T, is_shrunk: bool }
+
+fn gamma_point_T(x: T, shape: T, scale: T) -> GammaPoint_T {
+    let is_shrunk = is_infinite_T(pair_quotient_T(pair_T(x), pair_T(scale)).high);
+    let z = ratio_T(select(x, 0.125 * x, is_shrunk), scale);
+    return GammaPoint_T(pair_T(select(shape, max(0.125 * shape, 1.0), is_shrunk)), z, is_shrunk);
+}
+
+// At that size, a deviance either dwarfs the other terms or is 0. In that case they need `shift`.
+fn unshrunk_T(point: GammaPoint_T, logarithm: Pair_T, shift: T) -> Pair_T {
+    let restored = select(logarithm.high + shift, 8.0 * logarithm.high, logarithm.high < -1e6);
+    return pair_select_T(logarithm, pair_T(restored), point.is_shrunk);
+}
+
 // A density that goes as x^(shape - 1), at 0.
 fn density_at_end_T(shape: T, if_one: T, logs: bool) -> T {
     if shape != 1.0 { return spike_T(shape < 1.0, logs); }
@@ -25,11 +41,11 @@ fn gamma_density_T(x: T, shape: T, scale: T, logs: bool) -> T {
     if x < 0.0 { return no_density_T(logs); }
     if x == 0.0 { return density_at_end_T(shape, quotient_T(1.0, scale), logs); }
     if (shape == 0.0) | is_infinite_T(shape) | is_infinite_T(scale) { return no_density_T(logs); }
-    let z = ratio_T(x, scale);
+    let point = gamma_point_T(x, shape, scale);
+    let z = point.z;
     if is_infinite_T(z.value.high) { return no_density_T(logs); }
-    let gap = pair_difference_T(pair_T(shape), z.value);
-    let kernel = gamma_kernel_T(pair_T(shape), gap, z.logarithm);
-    return density_T(pair_difference_T(kernel, z.log_numerator), logs);
+    let kernel = gamma_kernel_T(point.shape, pair_difference_T(point.shape, z.value), z.logarithm);
+    return density_T(unshrunk_T(point, pair_difference_T(kernel, z.log_numerator), -1.5 * LN2_T), logs);
 }
 
 //@ op cost 1200
@@ -38,10 +54,13 @@ fn gamma_cdf_T(x: T, shape: T, scale: T, lower: bool, logs: bool) -> T {
     if (shape < 0.0) | (scale <= 0.0) { return nan_T(); }
     if is_infinite_T(x) & is_infinite_T(scale) { return nan_T(); }
     if (x <= 0.0) | is_infinite_T(scale) { return certainly_T(!lower, logs); }
-    let z = ratio_T(x, scale);
+    let point = gamma_point_T(x, shape, scale);
+    let z = point.z;
     if (shape == 0.0) | is_infinite_T(z.value.high) { return certainly_T(lower, logs); }
     if is_infinite_T(shape) { return certainly_T(!lower, logs); }
-    return probability_T(gamma_tail_T(pair_T(shape), z.value, z.logarithm), lower, logs);
+    var tail = gamma_tail_T(point.shape, z.value, z.logarithm);
+    tail.exponent = unshrunk_T(point, tail.exponent, 0.0);
+    return probability_T(tail, lower, logs);
 }
 
 //@ op cost 300

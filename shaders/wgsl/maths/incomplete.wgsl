@@ -11,7 +11,11 @@ fn deviance_T(a: Pair_T, gap: Pair_T, log_ratio: Pair_T) -> Pair_T {
     let half_gap = pair_half_T(gap);
     let midpoint = pair_difference_T(a, half_gap);
     if abs_T(half_gap.high) > 0.17 * midpoint.high {
-        return pair_difference_T(pair_product_T(a, log_ratio), gap);
+        // The product may overflow where the difference does not.
+        let factor = select(T(1), T(2), a.high > 1e30);
+        let share = select(T(1), T(0.5), a.high > 1e30);
+        let product = pair_product_T(pair_scaled_T(a, share), log_ratio);
+        return pair_scaled_T(pair_difference_T(product, pair_scaled_T(gap, share)), factor);
     }
     let s = pair_quotient_T(half_gap, midpoint);
     let z = value_T(s) * value_T(s);

@@ -11,6 +11,12 @@ fn value_T(x: Pair_T) -> T { return x.high + x.low; }
 fn pair_neg_T(x: Pair_T) -> Pair_T { return Pair_T(neg_T(x.high), neg_T(x.low)); }
 fn pair_half_T(x: Pair_T) -> Pair_T { return Pair_T(0.5 * x.high, 0.5 * x.low); }
 
+// For a factor that is a power of two.
+fn pair_scaled_T(x: Pair_T, factor: T) -> Pair_T {
+    let high = x.high * factor;
+    return Pair_T(high, select(T(0), x.low * factor, is_finite_T(high)));
+}
+
 fn pair_select_T(no: Pair_T, yes: Pair_T, condition: bool) -> Pair_T {
     return Pair_T(select(no.high, yes.high, condition), select(no.low, yes.low, condition));
 }
