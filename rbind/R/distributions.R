@@ -8,14 +8,21 @@ distribution <- function(name) {
   numbers <- setdiff(names(arguments), c("log", "lower.tail", "log.p"))
   # The gamma's rate is only a default for its scale. Given both, base R complains.
   has_both <- all(c("rate", "scale") %in% numbers)
-  code <- bquote(splice = TRUE, {
-    if (.(if (has_both) quote(missing(rate) || missing(scale)) else TRUE)) {
-      evaluate_distribution(
-        .(name), list(..(lapply(setdiff(numbers, if (has_both) "rate"), as.name))),
-        ..(if (startsWith(name, "d")) expression(TRUE, log) else expression(lower.tail, log.p))
-      )
-    }
-  })
+  evaluation <- function(op, operands) {
+    bquote(splice = TRUE, evaluate_distribution(
+      .(op), list(..(lapply(operands, as.name))),
+      ..(if (startsWith(name, "d")) expression(TRUE, log) else expression(lower.tail, log.p))
+    ))
+  }
+  code <- if (has_both) {
+    bquote(if (missing(scale) && is_half(rate)) {
+      .(evaluation(paste0(name, "_by_rate"), setdiff(numbers, "scale")))
+    } else if (missing(rate) || missing(scale)) {
+      .(evaluation(name, setdiff(numbers, "rate")))
+    })
+  } else {
+    evaluation(name, numbers)
+  }
   mask(name, as.function(c(arguments, code)), "stats")
 }
 

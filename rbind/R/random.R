@@ -44,8 +44,11 @@ gpu_rexp <- function(shape, rate = 1, dtype = NULL, device = NULL) {
 #' @export
 gpu_rgamma <- function(n, shape, rate = 1, scale = 1 / rate, dtype = NULL, device = NULL) {
   if (!missing(rate) && !missing(scale)) abort("give `rate` or `scale`, not both")
-  check_real(rate)
-  draw_floats("gamma", check_shape(n, "n"), list(shape = shape, scale = scale), dtype, device)
+  n <- check_shape(n, "n")
+  if (is_half(check_real(rate))) {
+    return(draw_floats("gamma_by_rate", n, list(shape = shape, rate = rate), dtype, device))
+  }
+  draw_floats("gamma", n, list(shape = shape, scale = scale), dtype, device)
 }
 
 #' @rdname gpu_runif
@@ -74,6 +77,9 @@ gpu_permutation <- function(n, device = NULL) {
   draw("permutation", check_whole(n, 0, .Machine$integer.max), list(gpu(0L, device = device)))
 }
 
+# The reciprocal of such a rate is left to the engine, which takes it in singles.
+is_half <- function(x) is_gpu(x) && dtype(x) %in% c("f16", "bf16")
+
 draw_counts <- function(name, shape, parameters, dtype, device) {
   check_name(dtype, "dtype")
   counts <- gpu_cast(draw_floats(name, shape, parameters, "f64", device), dtype)
@@ -82,28 +88,47 @@ draw_counts <- function(name, shape, parameters, dtype, device) {
 }
 
 draw_floats <- function(name, shape, parameters, dtype, device) {
-  if (!all(grepl("^b?f", check_name(dtype, "dtype", optional = TRUE)))) {
-    abort("`dtype` must be a float one, not ", dtype)
+  dtype <- check_name(dtype, "dtype", optional = TRUE)
+  # Halves are drawn in singles, and only then rounded.
+  working <- if (!is.null(dtype)) {
+    switch(dtype,
+      f16 = ,
+      bf16 = "f32",
+      f32 = ,
+      f64 = dtype,
+      abort("`dtype` must be a float one, not ", dtype)
+    )
   }
+  is_placed <- FALSE
   for (parameter in names(parameters)) {
-    if (!fits_doubles(check_real(parameters[[parameter]], parameter))) {
-      abort("`", parameter, "` has a value beyond 2^53, which a float would round")
+    value <- check_real(parameters[[parameter]], parameter)
+    if (is_gpu(value)) {
+      if (!fits_doubles(value)) {
+        abort("`", parameter, "` has a value beyond 2^53, which a float would round")
+      }
+      parameters[[parameter]] <- gpu(value, working, device)
+      is_placed <- TRUE
     }
   }
-  # The plain ones follow the others.
-  leading <- vapply(parameters, is_gpu, NA) | !holds_gpu(parameters)
-  # Halves are drawn in singles, and only then rounded.
-  working <- if (isTRUE(dtype %in% c("f16", "bf16"))) "f32" else dtype
-  parameters[leading] <- gpu(parameters[leading], working, device)
+  # The plain ones follow any that is on a device.
+  if (!is_placed) {
+    parameters[[1L]] <- gpu(parameters[[1L]], if (is.null(working)) "f64" else working, device)
+  }
   draw(name, shape, parameters, dtype)
 }
 
 draw <- function(name, shape, parameters, dtype = NULL) {
   shape <- check_shape(shape)
   state <- generator$state
-  if (is.null(state)) state <- c(floor(stats::runif(2L) * 2^32), 0)
-  drawn <- operate("draw", name, parameters, shape = shape, state = state, dtype = dtype)
-  if (!is.null(generator$state)) generator$state <- drawn[[2L]]
+  seed <- if (is.null(state)) floor(stats::runif(2L) * 2^32)
+  drawn <- operate(
+    "draw", name, parameters,
+    shape = shape, state = state, seed = seed, dtype = dtype
+  )
+  if (is.null(state)) {
+    return(drawn)
+  }
+  generator$state <- drawn[[2L]]
   drawn[[1L]]
 }
 

@@ -68,3 +68,30 @@ test_that("parameters recycle and lend their dtype, and a draw fuses", {
   expect_anygpu_error(gpu_runif(1, dtype = "i32"), "must be a float")
   expect_anygpu_error(gpu_rinteger(1, 0), "`n` must be a whole number from 1")
 })
+
+test_that("a gamma rate in halves is inverted in singles", {
+  # The reciprocal of the first overflows a half, and that of the second is rounded by 0.05%.
+  rates <- c(2^-20, 1000)
+  rate <- gpu(rates, "f16")
+  draw <- function(rate) {
+    as_r(gpu_with_state(gpu_rng_state(1), gpu_rgamma(2, 3, rate, dtype = "f32"))$value)
+  }
+  expect_equal(draw(rate) / draw(rates), c(1, 1), tolerance = 1e-6)
+  expect_identical(dtype(gpu_rgamma(2, 3, rate)), "f16")
+  x <- gpu(c(2^21, 2^-5), "f32")
+  expected <- stats::pgamma(c(2^21, 2^-5), 3, rates, lower.tail = FALSE)
+  found <- as_r(pgamma(x, 3, rate, lower.tail = FALSE))
+  expect_equal(found / expected, c(1, 1), tolerance = 1e-5)
+})
+
+test_that("the sd of singles does not overflow or underflow with their variance", {
+  for (size in c(1e-30, 1, 1e30, 1e38)) {
+    values <- size * c(-3, 1, 2, 3, 3)
+    expect_equal(as_r(sd(gpu(values, "f32"))) / stats::sd(values), 1, tolerance = 1e-6)
+    with_gap <- gpu(c(values, NA), "f32")
+    expect_equal(as_r(sd(with_gap, na.rm = TRUE)) / stats::sd(values), 1, tolerance = 1e-6)
+    expect_false(is.nan(as_r(sd(with_gap))))
+    expect_true(is.na(as_r(sd(with_gap))))
+  }
+  expect_identical(as_r(sd(gpu(c(0, 0), "f32"))), 0)
+})

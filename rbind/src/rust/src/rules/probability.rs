@@ -5,6 +5,7 @@ use crate::operand::Operand;
 use crate::request::{Answer, Request, unknown};
 use crate::vector::Vector;
 use anygpu::{DType, Distribution, Random, Result, Tail};
+use extendr_api::Rinternals;
 
 fn distribution<'a>(name: &str, parameters: &'a [Vector]) -> Result<Distribution<'a>> {
     let [a, b] = [0, parameters.len() - 1].map(|position| (&parameters[position].array).into());
@@ -15,6 +16,9 @@ fn distribution<'a>(name: &str, parameters: &'a [Vector]) -> Result<Distribution
         "exp" => Distribution::Exponential { rate: a },
         "lnorm" => Distribution::LogNormal { meanlog: a, sdlog: b },
         "gamma" => Distribution::Gamma { shape: a, scale: b },
+        "gamma_by_rate" => {
+            Distribution::Gamma { shape: a, scale: (1 / &parameters[1].array)?.into() }
+        }
         "chisq" => Distribution::ChiSquared { df: a },
         "beta" => Distribution::Beta { a, b },
         "t" => Distribution::StudentT { df: a },
@@ -42,12 +46,17 @@ pub fn evaluate(request: &Request) -> Result<Answer> {
     Ok(Vector::of(result?.cast(kind.0)?)?.into())
 }
 
-/// The draw and the next state, for an op such as `norm`. The operands are the parameters.
+/// A draw, for an op such as `norm`. The operands are the parameters. From a `state` it gives the next
+/// state too, and with none it starts from the two words of a `seed`, which need no upload.
 pub fn draw(request: &Request) -> Result<Answer> {
-    let state =
-        Operand::new(&request.option("state")?)?.on(request.site.device, Kind(DType::U32))?;
-    let (mut random, shape) = (Random::from_state(&state.array)?, request.extents("shape")?);
-    let count = request.operands.len();
+    let (state, device) = (request.option("state")?, request.site.device);
+    let mut random = if state.is_null() {
+        let words = request.numbers("seed")?;
+        Random::new(words[0] as u64 | (words[1] as u64) << 32, device)
+    } else {
+        Random::from_state(&Operand::new(&state)?.on(device, Kind(DType::U32))?.array)?
+    };
+    let (shape, count) = (request.extents("shape")?, request.operands.len());
     let parameters = |kind| {
         request
             .operands_as(count, kind)?
@@ -68,5 +77,8 @@ pub fn draw(request: &Request) -> Result<Answer> {
             Vector::of(random.sample(&distribution(name, &parameters)?, &shape, kind.0)?)?
         }
     };
+    if state.is_null() {
+        return Ok(value.into());
+    }
     Ok(Answer::Pair(value, Vector::of(random.state()?)?))
 }

@@ -36,8 +36,8 @@ fn reduce(request: &Request, x: &Vector, axes: &[usize]) -> Result<Option<Vector
         }
         "mean" => mean(&floats()?, axes, na_rm).map(Some),
         "var" | "sd" => {
-            let variance = statistics::variance(&x.to(x.kind.widened())?, axes, na_rm)?.array;
-            let spread = if op == "sd" { variance.sqrt()? } else { variance };
+            let spread = if op == "sd" { statistics::sd } else { statistics::variance };
+            let spread = spread(&x.to(x.kind.widened())?, axes, na_rm)?.array;
             Vector::of(spread.cast(x.kind.floating().0)?).map(Some)
         }
         "log_sum_exp" => statistics::log_sum_exp(&floats()?, axes, na_rm).map(Some),

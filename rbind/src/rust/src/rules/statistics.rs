@@ -29,6 +29,20 @@ pub fn variance(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     x.with(variance).na_where(&freedom.lt(1)?)
 }
 
+/// Singles are first scaled by a power of two, since their variance leaves the range long before
+/// its root does. Doubles overflow as base R's do.
+pub fn sd(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
+    if x.kind.0 != DType::F32 {
+        return Ok(x.with(variance(x, axes, na_rm)?.array.sqrt()?));
+    }
+    let greatest = without_missing(x, true, 0.0)?.abs()?.max(axes)?.clamp(1e-37, 1e37)?;
+    let scale = greatest.bitcast(DType::U32)?.and(f32::INFINITY.to_bits())?.bitcast(DType::F32)?;
+    let each = scale.reshape(&[scale.shape(), &vec![1; axes.len()]].concat())?;
+    let scaled = variance(&x.with(x.array.div(each)?), axes, na_rm)?;
+    // Arithmetic on singles may drop NA's payload.
+    x.with(scaled.array.sqrt()?.mul(scale)?).na_where(&scaled.is_na()?)
+}
+
 pub fn log_sum_exp(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     Ok(x.with(without_missing(x, na_rm, f64::NEG_INFINITY)?.log_sum_exp(axes)?))
 }
