@@ -1,20 +1,12 @@
 //! Logic on bools, and the same ops on the bits of integers.
 
+use super::elementwise::binary_ops;
 use super::{Array, Operand, refusal};
 use crate::error::Result;
 use crate::graph::{Class, DType, ScalarOp};
 
-macro_rules! bit_ops {
-    ($($(#[$doc:meta])* $name:ident: $op:ident, $least:ident;)*) => {$(
-        $(#[$doc])*
-        pub fn $name<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self> {
-            Self::simple_op(stringify!($name), ScalarOp::$op, &[self.into(), other.into()], Class::$least)
-        }
-    )*};
-}
-
 impl Array {
-    bit_ops! {
+    binary_ops! {
         /// Logical and of bools, and bitwise of integers.
         and: And, Bool;
         /// Logical or of bools, and bitwise of integers.

@@ -26,6 +26,7 @@ macro_rules! binary_ops {
         }
     )*};
 }
+pub(super) use binary_ops;
 
 impl Array {
     unary_ops! {
