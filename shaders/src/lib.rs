@@ -33,5 +33,11 @@ pub const MAP: Template = Template::new(include_str!("../wgsl/kernels/map.wgsl")
 pub const REDUCE: Template = Template::new(include_str!("../wgsl/kernels/reduce.wgsl"));
 /// The first stage of a matrix product. It goes with [`TOTALS`].
 pub const MATMUL: Template = Template::new(include_str!("../wgsl/kernels/matmul.wgsl"));
+/// The same on cooperative matrices, for operands that [`FRAGMENTS`] has laid out.
+pub const COOPERATIVE: Template = Template::new(include_str!("../wgsl/kernels/cooperative.wgsl"));
+/// Copies a matrix of f16 into square fragments.
+pub const FRAGMENTS: Template = Template::new(include_str!("../wgsl/kernels/fragments.wgsl"));
+/// A short reduction inside another's terms.
+pub const FOLD: Template = Template::new(include_str!("../wgsl/kernels/fold.wgsl"));
 /// The second stage of any kernel that totals.
 pub const TOTALS: Template = Template::new(include_str!("../wgsl/kernels/totals.wgsl"));

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use std::f64::consts::FRAC_PI_2;
 
 cases! { shared: exact_values, saturation, one_value, literal_parameters, missing_values, other_dtypes, long_functions }
-cases! { shared on cpu gpu: gamma_logs_at_the_end_of_the_range }
+cases! { shared on cpu gpu: gamma_logs_at_the_end_of_the_range, sums_of_a_looping_function }
 
 const INFINITY: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
@@ -195,5 +195,17 @@ fn gamma_logs_at_the_end_of_the_range(device: Device) -> Outcome {
     {
         assert_within_ulps("logs", &found?, &Host::read(&expected?.cast(DType::F32)?), 64);
     }
+    Ok(())
+}
+
+/// lavapipe ends a thread's loops after 65,535 rounds in all. In this shape a thread has 128 terms,
+/// the most that it is given there, and small shapes near their mean take the most rounds.
+fn sums_of_a_looping_function(device: Device) -> Outcome {
+    let x = Host::from_fn(&[32, 64], DType::F32, |i| 0.5 + i[1] as f64 / 3.0 + i[0] as f64 / 40.0);
+    let shape = Host::from_fn(&[64], DType::F32, |i| 0.01 + i[0] as f64 / 3.0).on(device);
+    let gamma = Distribution::Gamma { shape: shape.into(), scale: 1.into() };
+    let [fused, stored] = [(); 2].map(|()| gamma.cdf(&x.on(device), Tail::Lower).unwrap());
+    anygpu::eval(&[&stored])?;
+    assert_same("sums", &fused.sum(0)?, &Host::read(&stored.sum(0)?));
     Ok(())
 }

@@ -19,6 +19,7 @@ mod emulation;
 mod errors;
 mod fft;
 mod files;
+mod folds;
 mod functions;
 mod fusion;
 mod indexing;

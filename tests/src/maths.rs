@@ -7,7 +7,7 @@ use crate::targets::{FLOATS, Outcome, cases};
 use anygpu::{DType, Device};
 use fastrand::Rng;
 
-cases! { shared: exp, log, pow, exact_powers, remainder }
+cases! { shared: exp, log, pow, exact_powers, remainder, division_by_a_scalar }
 
 const SAMPLES: usize = 100_000;
 
@@ -113,6 +113,17 @@ fn remainder(device: Device) -> Outcome {
             let (x, y) = (sample(dtype, &mut value), sample(dtype, &mut value));
             assert_same("rem", &x.on(device).rem(y.on(device))?, &x.zip(&y, dtype, oracle::modulo));
         }
+    }
+    Ok(())
+}
+
+/// A power of two goes by its reciprocal, which must change no bit.
+fn division_by_a_scalar(device: Device) -> Outcome {
+    let x = Host::vector(&[&SPECIAL[..], &[3e-308, 5e-324, 1.7e308, 0.1]].concat(), DType::F64);
+    let ends = [f64::MIN_POSITIVE, f64::MIN_POSITIVE / 2.0, 2f64.powi(1022), 2f64.powi(1023)];
+    for divisor in [2.0, -0.25, 1.0, 3.0].into_iter().chain(ends).chain(SPECIAL) {
+        let quotient = x.on(device).div(divisor)?;
+        assert_same(&format!("by {divisor}"), &quotient, &x.map(DType::F64, |x| x / divisor));
     }
     Ok(())
 }

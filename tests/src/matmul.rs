@@ -10,10 +10,32 @@ cases! { shared:
     odd_extents, every_tile_and_transposition, vectors, batches, strided_operands, rounding_is_small,
     nan_stays_in_its_row_and_column, integers,
 }
+cases! { shared on cpu gpu: halves }
 
 /// The same matrix, lying column-major.
 fn column_major(host: &Host, device: Device) -> Array {
     host.permute(&[1, 0]).on(device).transpose()
+}
+
+/// Large enough for cooperative matrices, where the adapter has them. Every sum is exact in f32.
+fn halves(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(9);
+    let rounded = |x: Host| x.map(DType::F16, |x| x);
+    for [rows, columns, depth] in [[128, 128, 16], [131, 257, 77], [64, 65, 1030]] {
+        let a = Host::whole(&[rows, depth], DType::F16, rng);
+        let b = Host::whole(&[depth, columns], DType::F16, rng);
+        let (on, expected) = (|x: &Host| x.on(device), rounded(a.matmul(&b)));
+        assert_equal("by rows", &on(&a).matmul(&on(&b))?, &expected);
+        let turned =
+            column_major(&a, device).flip(1)?.matmul(&column_major(&b, device).flip(0)?)?;
+        assert_equal("by columns", &turned, &expected);
+    }
+    let mut a = Host::whole(&[3, 70, 20], DType::F16, rng);
+    a.set(&[1, 69, 19], f64::INFINITY);
+    let b = Host::whole(&[20, 66], DType::F16, rng);
+    let expected = a.reshape(&[210, 20]).matmul(&b).reshape(&[3, 70, 66]);
+    assert_equal("a batch", &a.on(device).matmul(&b.on(device))?, &rounded(expected));
+    Ok(())
 }
 
 fn odd_extents(device: Device) -> Outcome {

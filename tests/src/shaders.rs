@@ -5,7 +5,7 @@ use crate::targets::{FLOATS, Outcome, cases};
 use anygpu::{Device, Language, ShaderCode, StepKind};
 use fastrand::Rng;
 use naga::back::{hlsl, msl, spv};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use std::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -30,17 +30,21 @@ fn every_dumped_shader_translates() {
     println!("{} shaders are valid as SPIR-V, MSL and HLSL", paths.len());
 }
 
-/// Vulkan may have 64-bit types. Metal and DX12 get them emulated.
-fn translate(path: &Path) -> Result<(), Box<dyn Error>> {
-    let validated = |module: &naga::Module, capabilities| {
-        Validator::new(ValidationFlags::all(), capabilities).validate(module)
-    };
+type Checked<T> = Result<T, Box<dyn Error>>;
+
+fn validated(module: &naga::Module, capabilities: Capabilities) -> Checked<ModuleInfo> {
+    Ok(Validator::new(ValidationFlags::all(), capabilities).validate(module)?)
+}
+
+/// Vulkan may have 64-bit types, which Metal and DX12 get emulated, and it alone gets cooperative
+/// matrices.
+fn translate(path: &Path) -> Checked<()> {
     let source = std::fs::read_to_string(path)?;
-    let mut module = naga::front::wgsl::parse_str(&source)?;
-    let mut info = validated(
-        &module,
-        Capabilities::IMMEDIATES | Capabilities::FLOAT64 | Capabilities::SHADER_INT64,
-    )?;
+    let module = naga::front::wgsl::parse_str(&source)?;
+    let with_doubles =
+        Capabilities::IMMEDIATES | Capabilities::FLOAT64 | Capabilities::SHADER_INT64;
+    let cooperative = Capabilities::COOPERATIVE_MATRIX | Capabilities::SHADER_FLOAT16;
+    let info = validated(&module, with_doubles | cooperative)?;
 
     let options = spv::Options { lang_version: (1, 3), ..Default::default() };
     let words = spv::write_vec(&module, &info, &options, None)?;
@@ -50,6 +54,13 @@ fn translate(path: &Path) -> Result<(), Box<dyn Error>> {
         .spawn()?;
     checker.stdin.take().ok_or("no pipe")?.write_all(bytemuck::cast_slice(&words))?;
 
+    if validated(&module, with_doubles).is_ok() {
+        translate_for_metal_and_dx12(module, info)?;
+    }
+    if checker.wait()?.success() { Ok(()) } else { Err("spirv-val refuses it".into()) }
+}
+
+fn translate_for_metal_and_dx12(mut module: naga::Module, mut info: ModuleInfo) -> Checked<()> {
     if validated(&module, Capabilities::IMMEDIATES).is_err() {
         module =
             anygpu_shaders::emulate_64_bit(&module, &info).map_err(|fault| fault.to_string())?.0;
@@ -63,7 +74,7 @@ fn translate(path: &Path) -> Result<(), Box<dyn Error>> {
     let (mut text, pipeline) = <(String, _)>::default();
     let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None)?;
     written.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>()?;
-    if checker.wait()?.success() { Ok(()) } else { Err("spirv-val refuses it".into()) }
+    Ok(())
 }
 
 fn kernels_translate_to_every_language(device: Device) -> Outcome {

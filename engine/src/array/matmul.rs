@@ -25,7 +25,9 @@ impl Array {
             return Err(mismatch("must each have an axis"));
         }
         let dtype = self.dtype().promote(other.dtype()).at_least(Class::Integer);
-        let (mut left, mut right) = (self.cast(dtype.widened())?, other.cast(dtype.widened())?);
+        let cooperates = dtype == DType::F16 && self.suits_cooperative_matrices(other);
+        let working = if cooperates { dtype } else { dtype.widened() };
+        let (mut left, mut right) = (self.cast(working)?, other.cast(working)?);
         if self.rank() == 1 {
             left = left.insert_axis(0)?;
         }
@@ -53,6 +55,24 @@ impl Array {
         shape.extend((self.rank() > 1).then_some(*rows));
         shape.extend((other.rank() > 1).then_some(*columns));
         product.reshape(&shape)?.cast(dtype)
+    }
+
+    /// Whether the device has them, and the operands fill them well enough that, padded to whole
+    /// tiles and broadcast, each fits a binding.
+    fn suits_cooperative_matrices(&self, other: &Self) -> bool {
+        let ([left_batch @ .., rows, depth], [right_batch @ .., _, columns]) =
+            (self.shape(), other.shape())
+        else {
+            return false;
+        };
+        let fits = |batch: Dims| {
+            let len = batch.iter().fold(*rows.max(columns), |len, &n| len.saturating_mul(n));
+            len.saturating_mul(*depth) <= self.device().place().piece_len()
+        };
+        self.device().gpu().is_some_and(|gpu| gpu.has_cooperative_matrices())
+            && *rows.min(columns) >= 64
+            && *depth >= 16
+            && broadcast_shapes(left_batch, right_batch).is_some_and(fits)
     }
 
     fn real_product(left: &Self, right: &Self, batch: &[usize]) -> Result<Self> {
@@ -130,7 +150,8 @@ impl Array {
         ];
         let primitive =
             Primitive::Matmul(MatmulShape { batch: batch.iter().product(), rows, columns, depth });
-        Self::pending(primitive, inputs, left.dtype(), Layout::row_major(&shape), left.device())
+        let dtype = left.dtype().widened();
+        Self::pending(primitive, inputs, dtype, Layout::row_major(&shape), left.device())
     }
 
     /// A kernel binds its operands and its result whole. If one is too large for that, the batch is

@@ -3,7 +3,7 @@
 
 use super::memory::{Memory, by_width};
 use super::ops;
-use crate::graph::{Access, Axis, DType, Scalar};
+use crate::graph::{Access, Axis, DType, FOLD_INDEX, Scalar};
 use crate::plan::{Expr, Program, Value, ValueId};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
@@ -18,6 +18,8 @@ pub struct Loop {
     working_dtypes: Vec<DType>,
     register_of: Vec<usize>,
     register_count: usize,
+    /// The terms of each fold, in order.
+    folds: Vec<Loop>,
 }
 
 /// What a program's loads, scalars and results of earlier work refer to.
@@ -58,7 +60,12 @@ impl Loop {
             _ => value.dtype,
         };
         let working_dtypes = program.iter().map(working_dtype).collect();
-        Self { program: program.clone(), results, working_dtypes, register_of, register_count }
+        let folds = program.iter().filter_map(|value| match &value.expr {
+            Expr::Fold(fold) => Some(Self::new(&fold.terms, vec![fold.total.term])),
+            _ => None,
+        });
+        let (program, folds) = (program.clone(), folds.collect());
+        Self { program, results, working_dtypes, register_of, register_count, folds }
     }
 
     /// For blocks that run `along` one index, which has no more than `extent` values to visit.
@@ -76,7 +83,8 @@ impl Loop {
             }
         }
         let borrowed = vec![None; self.program.len()];
-        Evaluator { code: self, operands, along, registers, borrowed, len: 0 }
+        let folds = self.folds.iter().map(|fold| fold.evaluator(operands, along, extent)).collect();
+        Evaluator { code: self, operands, along, registers, borrowed, folds, len: 0 }
     }
 }
 
@@ -87,20 +95,26 @@ pub struct Evaluator<'a> {
     registers: Vec<Memory>,
     /// Values that lie contiguous in a buffer, and so are never copied.
     borrowed: Vec<Option<&'a [u8]>>,
+    folds: Vec<Evaluator<'a>>,
     len: usize,
 }
 
 impl Evaluator<'_> {
     /// Computes the block of `len` elements that begins at `index`.
     pub fn evaluate(&mut self, index: [usize; 2], len: usize) {
+        self.evaluate_round(index, 0, len);
+    }
+
+    /// The same, for one round of the fold that this program is the terms of.
+    fn evaluate_round(&mut self, index: [usize; 2], round: usize, len: usize) {
         self.len = len;
         let (along, across) = (self.along, 1 - self.along);
         let first = index[usize::from(along)];
         let start_of = |access: &Access| {
-            access
-                .offset
-                .wrapping_add_signed(access.displacement(across, index[usize::from(across)]))
+            let moved = access.displacement(across, index[usize::from(across)]);
+            access.offset.wrapping_add_signed(moved + access.displacement(FOLD_INDEX, round))
         };
+        let mut folds_done = 0;
         for (id, value) in self.code.program.iter().enumerate() {
             let (register, width) = (self.code.register_of[id], value.dtype.width());
             let mut memory = std::mem::take(&mut self.registers[register]);
@@ -143,6 +157,15 @@ impl Evaluator<'_> {
                         cast_slice(self.block(*position)),
                         block,
                     );
+                }
+                Expr::Fold(fold) => {
+                    let (terms, op) = (&mut self.folds[folds_done], fold.total.op);
+                    fill(block, op.identity(value.dtype), value.dtype);
+                    for round in 0..fold.count {
+                        terms.evaluate_round(index, round, len);
+                        ops::accumulate(op, value.dtype, block, terms.result(0));
+                    }
+                    folds_done += 1;
                 }
                 Expr::Apply(op, operands) => {
                     let blocks: SmallVec<[_; 8]> =

@@ -32,6 +32,7 @@ pub fn run(
 ) {
     let ReduceShape { kept, reduced, contiguous } = *shape;
     let along_reduced = match contiguous {
+        _ if shape.is_sequential() => false,
         Contiguous::Reduced => reduced >= SHORT_BLOCK.min(kept),
         Contiguous::Kept => kept < SHORT_BLOCK.min(reduced),
     };

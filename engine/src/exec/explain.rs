@@ -177,8 +177,9 @@ fn times(batch: usize) -> String {
 }
 
 fn op_names(program: &Program) -> impl Iterator<Item = &'static str> {
-    program.iter().filter_map(|value| match value.expr {
+    program.iter().flat_map(Value::with_folded).filter_map(|value| match &value.expr {
         Expr::Apply(op, _) => Some(op.name()),
+        Expr::Fold(fold) => Some(fold.total.op.name()),
         Expr::Position(_) => Some("iota"),
         Expr::Gather { .. } => Some("gather"),
         _ => None,

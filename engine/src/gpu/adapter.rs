@@ -1,15 +1,17 @@
 //! Finding adapters, and deciding what to ask of them.
 
+use super::emit::Cooperative;
 use crate::support::lock;
 use futures_channel::oneshot;
 use std::sync::{LazyLock, Mutex, OnceLock};
-use wgpu::{Backend, DeviceType, Features, Limits};
+use wgpu::{Backend, CooperativeScalarType, DeviceType, Features, Limits};
 
 /// Binding more buffers than this saves little and slows every launch.
 const MAX_STORAGE_BUFFERS: u32 = 32;
 const MAX_IMMEDIATE_BYTES: u32 = 256;
 const NVIDIA: u32 = 0x10de;
 const DOUBLES: Features = Features::SHADER_F64.union(Features::SHADER_INT64);
+const COOPERATIVE: Features = Features::EXPERIMENTAL_COOPERATIVE_MATRIX.union(Features::SHADER_F16);
 
 static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -110,6 +112,24 @@ impl Adapter {
         self.features(profile).contains(DOUBLES)
     }
 
+    /// Its largest square matrices of f16 that add into f32. The kernel gives a subgroup its work by
+    /// thread number, so subgroups must have one size.
+    pub(super) fn cooperative(&self, profile: Profile) -> Option<Cooperative> {
+        let subgroup = self.info.subgroup_min_size;
+        let is_usable = profile == Profile::Full
+            && self.info.backend == Backend::Vulkan
+            && self.inner.features().contains(COOPERATIVE)
+            && subgroup == self.info.subgroup_max_size
+            && self.inner.limits().max_compute_workgroup_storage_size
+                >= Cooperative::WORKGROUP_BYTES;
+        let sizes = self.inner.cooperative_matrix_properties().into_iter().filter(|kind| {
+            (kind.ab_type, kind.cr_type) == (CooperativeScalarType::F16, CooperativeScalarType::F32)
+                && [kind.n_size, kind.k_size] == [kind.m_size; 2]
+        });
+        let size = sizes.map(|kind| kind.m_size).max().filter(|_| is_usable)?;
+        Some(Cooperative { size: size as usize, subgroup: subgroup as usize })
+    }
+
     pub(super) fn features(&self, profile: Profile) -> Features {
         let offered = self.inner.features();
         let mut features = Features::empty();
@@ -119,6 +139,7 @@ impl Adapter {
                 features |= DOUBLES;
             }
         }
+        features.set(COOPERATIVE, self.cooperative(profile).is_some());
         features
     }
 

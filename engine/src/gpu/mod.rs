@@ -58,6 +58,9 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features(profile),
             required_limits: limits.clone(),
+            // SAFETY: the only such feature asked for is cooperative matrices, which one kernel uses,
+            // in a configuration that the adapter lists.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             ..Default::default()
         };
         let (device, queue) = (adapter.inner.request_device(&descriptor).await)
@@ -75,6 +78,8 @@ impl Gpu {
             faults,
             capabilities: Capabilities {
                 native_64_bit: adapter.has_doubles(profile),
+                cooperative: adapter.cooperative(profile),
+                limits_loops: adapter.is_software(),
                 max_work: (adapter.speed() * SUBMIT_SECONDS) as usize,
                 workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
                 immediate_bytes: limits.max_immediate_size as usize,
@@ -94,6 +99,10 @@ impl Gpu {
 
     pub fn has_doubles(&self) -> bool {
         self.capabilities.native_64_bit
+    }
+
+    pub fn has_cooperative_matrices(&self) -> bool {
+        self.capabilities.cooperative.is_some()
     }
 
     /// A guess at the seconds that this many arithmetic ops on emulated doubles take.

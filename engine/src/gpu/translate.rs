@@ -84,6 +84,15 @@ impl Module {
 
     pub fn translate(&self, language: Language) -> Result<ShaderCode> {
         let Self { ir, info, .. } = self;
+        let mut types = ir.types.iter().map(|(_, ty)| &ty.inner);
+        if matches!(language, Language::Msl | Language::Hlsl)
+            && types.any(|ty| matches!(ty, naga::TypeInner::CooperativeMatrix { .. }))
+        {
+            bail!(
+                Unsupported,
+                "this kernel has Vulkan's cooperative matrices; ask for wgsl or spirv"
+            );
+        }
         Ok(match language {
             Language::Wgsl => ShaderCode::Text(self.wgsl()?),
             Language::Spirv => {

@@ -3,6 +3,9 @@
 use smallvec::{SmallVec, smallvec};
 use std::ops::{Range, RangeInclusive};
 
+/// The index of a short reduction that runs as a loop inside another reduction's terms.
+pub const FOLD_INDEX: u8 = 2;
+
 /// One digit of one of a reader's indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Axis {
@@ -159,6 +162,18 @@ impl Access {
             spans.iter().zip(&inner.axes).all(|(span, axis)| span.is_within(axis.extent));
         let offset = inner.offset.wrapping_add_signed(inner.displacement(0, self.offset));
         no_carry.then(|| Self::new(offset, innermost_first.into_iter().rev()))
+    }
+
+    /// As [`Access::then`], where the node is a reduction. Its second index becomes [`FOLD_INDEX`].
+    pub fn then_folded(&self, inner: &Self) -> Option<Self> {
+        let kept = self.then(&Self::new(inner.offset, inner.axes_of(0).iter().copied()))?;
+        let folded = inner.axes_of(1).iter().map(|&axis| Axis { index: FOLD_INDEX, ..axis });
+        Some(Self::new(kept.offset, kept.axes.into_iter().chain(folded)))
+    }
+
+    /// For a read by a reduction's terms: whether it is made inside a fold.
+    pub fn is_folded(&self) -> bool {
+        self.extent(FOLD_INDEX) > 1
     }
 }
 

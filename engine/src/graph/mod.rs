@@ -9,7 +9,7 @@ mod primitive;
 mod scalar_op;
 mod value;
 
-pub use access::{Access, Axis};
+pub use access::{Access, Axis, FOLD_INDEX};
 pub use body::{Body, Loop, LoopShape};
 pub use dtype::{Class, DType};
 pub use layout::{Dims, Layout, broadcast_shapes, checked_len};

@@ -16,7 +16,7 @@ pub enum Primitive {
     /// Element `i` combines the input at `[i, j]` over all `j`.
     Reduce(ReduceOp, ReduceShape),
     /// Element `(batch, row, column)` sums, over `k`, the first input at `[batch, row, k]` times
-    /// the second at `[batch, column, k]`.
+    /// the second at `[batch, column, k]`. With cooperative matrices, f16 inputs may give f32.
     Matmul(MatmulShape),
     Routine(Routine),
     /// The whole of a node on another device. This is a host step.
@@ -117,6 +117,15 @@ pub struct ReduceShape {
     pub kept: usize,
     pub reduced: usize,
     pub contiguous: Contiguous,
+}
+
+impl ReduceShape {
+    /// Whether each output adds its terms one after another, as a loop in another kernel could.
+    pub fn is_sequential(&self) -> bool {
+        // Threads that each read a run of their own overflow the cache if the runs are long.
+        let longest = if self.contiguous == Contiguous::Reduced { 16 } else { 32 };
+        self.reduced <= longest && self.kept >= 64
+    }
 }
 
 /// Which of a reduction's two indices moves through neighbouring memory.

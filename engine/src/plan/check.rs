@@ -13,9 +13,11 @@ pub fn check(kernel: &Kernel) -> Result<()> {
                 && totals.iter().all(|total| terms[total.term].dtype != DType::Bool)
         }
         Work::Matmul { shape, dtype, operands: [left, right] } => {
+            let (stored, _) = kernel.inputs[left.input];
             shape.batch * shape.rows * shape.columns == kernel.len
-                && load_is_sound(kernel, left, *dtype, &[shape.batch, shape.rows, shape.depth])
-                && load_is_sound(kernel, right, *dtype, &[shape.batch, shape.columns, shape.depth])
+                && stored.widened() == *dtype
+                && load_is_sound(kernel, left, stored, &[shape.batch, shape.rows, shape.depth])
+                && load_is_sound(kernel, right, stored, &[shape.batch, shape.columns, shape.depth])
         }
         Work::Routine { routine, dtype, operands } => {
             kernel.body.len() == 1 && routine_is_sound(kernel, routine, *dtype, operands)
@@ -35,6 +37,11 @@ fn is_sound(kernel: &Kernel, program: &Program, extents: &[usize], results: &[DT
         Expr::Gather { input, position } => {
             program[..id].get(*position).is_some_and(|position| position.dtype == DType::I32)
                 && kernel.inputs[*input].0 == value.dtype
+        }
+        Expr::Fold(fold) => {
+            extents.len() == 2
+                && is_sound(kernel, &fold.terms, &[extents[0], extents[1], fold.count], &[])
+                && fold.terms[fold.total.term].dtype == value.dtype
         }
         Expr::Scalar(_) => true,
         Expr::Result(result) => results.get(*result) == Some(&value.dtype),

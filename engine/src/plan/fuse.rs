@@ -1,12 +1,14 @@
 //! The fusion policy: which nodes get a place in memory, and what is inlined into each.
 //!
 //! Nodes are visited from results to inputs, so all of a node's readers are known at its turn.
-//! An elementwise node is inlined into every one of them unless a rule says to store it.
+//! An elementwise node is inlined into every one of them unless a rule says to store it. So is
+//! a fold, a short reduction that only other reductions read.
 
+use super::measures::{MEMORY_COST, Measures, measure, op_cost, reads_memory};
 use crate::graph::{Access, Graph, GraphNode, NodeId, Primitive, ReduceShape, Source};
 
-/// Reading or writing one element of memory, in the units of `ScalarOp::cost`.
-const MEMORY_COST: usize = 8;
+/// Storing a fold, or what comes of it, takes more memory than any of its inputs did.
+const FOLD_MEMORY_COST: usize = 4 * MEMORY_COST;
 /// A broadcast node is computed again for each reader's element, so it must be nearly free.
 const MAX_BROADCAST_COST: usize = MEMORY_COST + 3;
 /// Bounds a shader's compile time, and keeps it within WGSL's 255 parameters and 1023 members.
@@ -54,22 +56,26 @@ struct Demand {
 
 struct Fuser<'a> {
     graph: &'a Graph,
-    /// For each node: the cost of one element if it is inlined.
-    costs: Vec<usize>,
-    /// For each node: how many reductions, products and transfers lie in a row beneath it.
-    levels: Vec<usize>,
-    /// For each node: the length of the longest array in memory beneath it.
-    longest_inputs: Vec<usize>,
+    measures: Vec<Measures>,
     demands: Vec<Demand>,
     regions: Vec<Region>,
 }
 
 pub fn fuse(graph: &Graph) -> Fusion {
+    let fusion = fuse_with(graph, true);
+    // A fold cannot read across pages, and what it reads is known only after it has been inlined.
+    let folds_pages = |region: &Region| {
+        is_reduction(&graph.nodes[region.root])
+            && (region.loads.iter())
+                .any(|(id, access)| access.is_folded() && graph.nodes[*id].is_paged())
+    };
+    if fusion.regions.iter().any(folds_pages) { fuse_with(graph, false) } else { fusion }
+}
+
+fn fuse_with(graph: &Graph, allows_folds: bool) -> Fusion {
     let mut fuser = Fuser {
         graph,
-        costs: inline_costs(graph),
-        levels: levels(graph),
-        longest_inputs: longest_inputs(graph),
+        measures: measure(graph, allows_folds),
         demands: graph.nodes.iter().map(|_| Demand::default()).collect(),
         regions: Vec::new(),
     };
@@ -82,10 +88,10 @@ pub fn fuse(graph: &Graph) -> Fusion {
             Source::Constant => {}
             Source::Stored => fuser.load(id, demand.sites),
             Source::Computed(primitive) => {
-                let elementwise = primitive.is_elementwise();
-                let recurs = elementwise && fuser.recurs(id, &demand);
-                let must_write = node.wanted || recurs || (!elementwise && outlives[id]);
-                let store = must_write || !elementwise || fuser.is_better_stored(id, &demand);
+                let inlinable = primitive.is_elementwise() || fuser.may_fold(id, &demand);
+                let recurs = inlinable && fuser.recurs(id, &demand);
+                let must_write = node.wanted || recurs || (!inlinable && outlives[id]);
+                let store = must_write || !inlinable || fuser.is_better_stored(id, &demand);
                 if store || !fuser.try_inline(id, &demand.sites) {
                     fuser.load(id, demand.sites);
                     fuser.open_region(id, must_write);
@@ -106,13 +112,25 @@ impl Fuser<'_> {
     /// A node such as an outer product may be far too large to store, and never need to be.
     fn may_store(&self, id: NodeId) -> bool {
         let node = &self.graph.nodes[id];
-        !node.is_paged() || node.len <= self.longest_inputs[id]
+        !node.is_paged() || node.len <= self.measures[id].longest_input
     }
 
     /// Whether computing a node `times` times costs more than one write and `times` reads.
     fn storing_pays(&self, id: NodeId, times: usize) -> bool {
-        self.may_store(id)
-            && self.costs[id].saturating_mul(times.saturating_sub(1)) > MEMORY_COST * (times + 1)
+        let Measures { cost, has_fold, .. } = self.measures[id];
+        let memory = if has_fold { FOLD_MEMORY_COST } else { MEMORY_COST };
+        self.may_store(id) && cost.saturating_mul(times.saturating_sub(1)) > memory * (times + 1)
+    }
+
+    /// An elementwise reader gains nothing by a fold, since it can be the reduction's epilogue.
+    fn may_fold(&self, id: NodeId, demand: &Demand) -> bool {
+        let takes_fold = |site: &Site| {
+            is_reduction(&self.graph.nodes[self.regions[site.region].root])
+                && !site.access.is_folded()
+        };
+        self.measures[id].is_fold
+            && demand.sites.iter().all(takes_fold)
+            && !self.is_better_stored(id, demand)
     }
 
     /// Whether evaluation after evaluation computes this node. Were it never stored, a loop of
@@ -126,7 +144,7 @@ impl Fuser<'_> {
     fn is_better_stored(&self, id: NodeId, demand: &Demand) -> bool {
         // In `crossprod(X, y - mu)`, inlining `y - mu` would redo its `exp` for each column of `X`.
         let repeated = demand.sites.iter().any(|site| site.access.is_broadcast())
-            && self.costs[id] > MAX_BROADCAST_COST
+            && self.measures[id].cost > MAX_BROADCAST_COST
             && self.may_store(id);
         demand.from_memory || repeated || self.storing_pays(id, self.passes(&demand.sites))
     }
@@ -141,7 +159,7 @@ impl Fuser<'_> {
                 Some(Primitive::Reduce(_, shape)) => Some(*shape),
                 _ => None,
             };
-            let pass = (self.levels[root], shape, &site.access);
+            let pass = (self.measures[root].level, shape, &site.access);
             if !passes.contains(&pass) {
                 passes.push(pass);
             }
@@ -157,6 +175,7 @@ impl Fuser<'_> {
             for (position, (input, inner)) in node.inputs.iter().enumerate() {
                 let access = match reads_memory(node, position) {
                     true => Some(inner.clone()),
+                    false if is_reduction(node) => site.access.then_folded(inner),
                     false => site.access.then(inner),
                 };
                 let Some(access) = access else { return false };
@@ -233,20 +252,13 @@ impl Fuser<'_> {
     }
 }
 
-fn reads_memory(node: &GraphNode, input: usize) -> bool {
-    node.primitive().is_some_and(|primitive| primitive.reads_memory(input))
+fn is_reduction(node: &GraphNode) -> bool {
+    matches!(node.primitive(), Some(Primitive::Reduce(..)))
 }
 
 fn needs_binding(graph: &Graph, id: NodeId, bindings: &[NodeId]) -> bool {
     let node = &graph.nodes[id];
     node.source != Source::Constant && (node.is_paged() || !bindings.contains(&id))
-}
-
-fn op_cost(node: &GraphNode) -> usize {
-    match node.primitive() {
-        Some(Primitive::Map(op)) => op.cost(),
-        _ => 0,
-    }
 }
 
 /// A driver inlines every `pow` that it is given, so a costly op counts for many.
@@ -257,44 +269,4 @@ fn op_size(node: &GraphNode) -> usize {
 /// A read takes an offset, and up to three parameters for each axis past the first.
 fn read_size(access: &Access) -> usize {
     3 * access.axes.len().max(1)
-}
-
-fn inline_costs(graph: &Graph) -> Vec<usize> {
-    let mut costs: Vec<usize> = Vec::with_capacity(graph.nodes.len());
-    for node in &graph.nodes {
-        let mut cost = op_cost(node);
-        for (position, edge @ (id, access)) in node.inputs.iter().enumerate() {
-            let input = &graph.nodes[*id];
-            // A broadcast input comes from the cache: `outer(a, b)` moves almost nothing.
-            let free = input.source == Source::Constant || access.is_broadcast();
-            if !free && !node.inputs[..position].contains(edge) {
-                let inlined =
-                    input.is_elementwise() && !input.wanted && !reads_memory(node, position);
-                cost = cost.saturating_add(if inlined { costs[*id] } else { MEMORY_COST });
-            }
-        }
-        costs.push(cost);
-    }
-    costs
-}
-
-fn longest_inputs(graph: &Graph) -> Vec<usize> {
-    let mut longest: Vec<usize> = Vec::with_capacity(graph.nodes.len());
-    for node in &graph.nodes {
-        let beneath = node.inputs.iter().map(|&(id, _)| longest[id]).max().unwrap_or(0);
-        longest.push(if node.is_elementwise() { beneath } else { node.len });
-    }
-    longest
-}
-
-fn levels(graph: &Graph) -> Vec<usize> {
-    let mut levels: Vec<usize> = Vec::with_capacity(graph.nodes.len());
-    for node in &graph.nodes {
-        let above = |&(id, _): &(NodeId, Access)| {
-            let input = &graph.nodes[id];
-            levels[id] + usize::from(!input.inputs.is_empty() && !input.is_elementwise())
-        };
-        levels.push(node.inputs.iter().map(above).max().unwrap_or(0));
-    }
-    levels
 }

@@ -43,7 +43,7 @@ pub struct Output {
 
 pub type ValueId = usize;
 
-/// Straight-line code, with every value after its operands.
+/// Code with every value after its operands. Only a [`Fold`] loops.
 pub type Program = Vec<Value>;
 
 #[derive(Clone, Debug)]
@@ -67,6 +67,15 @@ pub enum Expr {
     /// One of the results of the kernel's [`Work`].
     Result(usize),
     Apply(ScalarOp, Vec<ValueId>),
+    Fold(Fold),
+}
+
+/// A short reduction inside another's terms. Its own terms have a third index and no fold.
+#[derive(Clone, Debug)]
+pub struct Fold {
+    pub terms: Program,
+    pub total: Total,
+    pub count: usize,
 }
 
 impl Expr {
@@ -77,6 +86,17 @@ impl Expr {
             Self::Gather { position, .. } => std::slice::from_ref(position),
             _ => &[],
         }
+    }
+}
+
+impl Value {
+    /// The values of its fold, if it is one, and then itself.
+    pub fn with_folded(&self) -> impl Iterator<Item = &Self> {
+        let terms = match &self.expr {
+            Expr::Fold(fold) => fold.terms.as_slice(),
+            _ => &[],
+        };
+        terms.iter().chain([self])
     }
 }
 
@@ -93,7 +113,21 @@ impl Kernel {
             Work::Reduce { terms, .. } => terms.as_slice(),
             _ => &[],
         };
-        terms.iter().chain(&self.body)
+        terms.iter().flat_map(Value::with_folded).chain(&self.body)
+    }
+
+    /// Visits every value but the folds, whose terms it visits instead.
+    pub fn for_each_value_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
+        let terms = match &mut self.work {
+            Work::Reduce { terms, .. } => terms.as_mut_slice(),
+            _ => &mut [],
+        };
+        for value in terms.iter_mut().chain(&mut self.body) {
+            match &mut value.expr {
+                Expr::Fold(fold) => fold.terms.iter_mut().for_each(&mut visit),
+                _ => visit(value),
+            }
+        }
     }
 
     pub fn loads(&self) -> impl Iterator<Item = &Load> {

@@ -1,11 +1,11 @@
 //! Writes each group of regions as a step in the scalar IR.
 
 use super::fuse::{Fusion, Region};
-use super::kernel::{Expr, Kernel, Load, Output, Program, Total, Value, ValueId, Work};
+use super::kernel::{Expr, Fold, Kernel, Load, Output, Program, Total, Value, ValueId, Work};
 use super::schedule::Group;
 use super::{Action, Step};
 use crate::graph::{Access, Graph, NodeId, Primitive, ScalarOp, Source};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn lower(graph: &Graph, fusion: &Fusion, groups: &[Group]) -> Vec<Step> {
     let mut written = vec![false; graph.nodes.len()];
@@ -117,10 +117,41 @@ impl<'a> Builder<'a> {
 
     fn inline(&mut self, step: &mut Step, region: &Region) {
         for (node, access) in region.inlined.iter().rev() {
-            if !self.values.contains_key(&(*node, access.clone())) {
-                self.apply(step, *node, access);
+            if access.is_folded() || self.values.contains_key(&(*node, access.clone())) {
+                continue;
+            }
+            match self.graph.nodes[*node].primitive() {
+                Some(&Primitive::Reduce(op, shape)) => {
+                    let (input, inner) = &self.graph.nodes[*node].inputs[0];
+                    let read = access.then_folded(inner).expect("composed when it was inlined");
+                    let (terms, term) = Self::new(self.graph).terms(step, region, (*input, read));
+                    let fold = Fold { terms, total: Total { op, term }, count: shape.reduced };
+                    self.push(*node, access.clone(), Expr::Fold(fold))
+                }
+                _ => self.apply(step, *node, access),
+            };
+        }
+    }
+
+    /// The part of a region that one fold's term needs, as a program of its own.
+    fn terms(
+        mut self,
+        step: &mut Step,
+        region: &Region,
+        term: (NodeId, Access),
+    ) -> (Program, ValueId) {
+        let mut needed = FxHashSet::from_iter([term.clone()]);
+        for read @ (node, access) in &region.inlined {
+            if needed.contains(read) {
+                let inputs = self.graph.nodes[*node].inputs.iter();
+                needed.extend(inputs.filter_map(|(id, inner)| Some((*id, access.then(inner)?))));
             }
         }
+        for (node, access) in region.inlined.iter().rev().filter(|read| needed.contains(read)) {
+            self.apply(step, *node, access);
+        }
+        let term = self.read(step, term.0, term.1);
+        (self.program, term)
     }
 
     fn apply(&mut self, step: &mut Step, id: NodeId, access: &Access) -> ValueId {

@@ -8,9 +8,12 @@ mod check;
 mod fuse;
 mod kernel;
 mod lower;
+mod measures;
 mod schedule;
 
-pub use kernel::{Expr, Kernel, Load, Program, Total, Value, ValueId, Work};
+#[cfg(test)]
+pub use kernel::Output;
+pub use kernel::{Expr, Fold, Kernel, Load, Program, Total, Value, ValueId, Work};
 
 use crate::error::Result;
 use crate::graph::{Graph, Loop, NodeId, Source};

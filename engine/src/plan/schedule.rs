@@ -72,8 +72,12 @@ impl Group<'_> {
         let own_reads = || region.loads.iter().filter(|(node, _)| self.computes(*node));
         let is_consumer = own_reads().next().is_some();
         let is_sibling = region.loads.iter().any(|(node, _)| self.inputs.contains(node));
+        let cooperates = matches!(work, Primitive::Matmul(_))
+            && graph.nodes[leader.inputs[0].0].dtype.is_narrow();
 
         let compatible = match (work, joining) {
+            // Storing part of a word takes atomics, whose SPIR-V from naga is invalid in such a kernel.
+            _ if cooperates && root.dtype.width() < 4 => false,
             (Primitive::Routine(_) | Primitive::Transfer | Primitive::Assert(_), _) => false,
             (Primitive::Loop(_) | Primitive::Output(_), _) => false,
             // A thread has only its own element of the group's results.
@@ -88,11 +92,13 @@ impl Group<'_> {
         };
         let size: usize = self.regions.iter().map(|region| region.size).sum();
         let partials = usize::from(!work.is_elementwise());
+        // Cooperative matrices bind a packed copy of each operand too.
+        let scratch = partials + 2 * usize::from(cooperates);
         let outputs = self.regions.len() + 1;
         compatible
             && (leader.len, leader.place) == (root.len, root.place)
             && size + region.size <= MAX_KERNEL_SIZE
-            && self.input_bindings_with(graph, region) + outputs + partials
+            && self.input_bindings_with(graph, region) + outputs + scratch
                 <= root.place.max_bindings
     }
 }

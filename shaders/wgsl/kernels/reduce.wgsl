@@ -73,8 +73,9 @@ fn first_stage(group: u32, thread: u32) {
     let split = group % params.splits;
     let member = select(thread / teams, thread % params.team, along_reduced);
     let slot = (group / params.splits) * teams + select(thread % teams, thread / params.team, along_reduced);
-    // The zero keeps the loop from being unrolled.
-    for (var lane = 0u; lane < outputs + params.zero; lane++) {
+    // The zero keeps a loop from being unrolled. A browser allows no barrier in such a loop.
+    var totals: array<Totals, outputs>;
+    for (var lane = 0u; lane < outputs + opaque_zero; lane++) {
         let output = slot * outputs + lane;
         var total = nothing();
         var j = (split * params.team + member) * run;
@@ -82,11 +83,17 @@ fn first_stage(group: u32, thread: u32) {
             total = combine(total, terms(output, j));
             j += select(1u, (params.splits * params.team - 1u) * run + 1u, j % run == run - 1u);
         }
-        total = team_total(total, thread, member, select(teams, 1u, along_reduced));
-        if member == 0u && output < params.len {
-            deliver(output, split, total);
-        }
+        totals[lane] = total;
+    }
+    for (var lane = 0u; lane < outputs; lane++) {
+        totals[lane] = team_total(totals[lane], thread, member, select(teams, 1u, along_reduced));
         workgroupBarrier();
+    }
+    for (var lane = 0u; lane < outputs + opaque_zero; lane++) {
+        let output = slot * outputs + lane;
+        if member == 0u && output < params.len {
+            deliver(output, split, totals[lane]);
+        }
     }
 }
 //@ end

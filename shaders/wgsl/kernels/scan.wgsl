@@ -163,7 +163,7 @@ fn run_group(group: u32, thread: u32) {
     // The zero has the moves worked out again. Kept from the loads, they would fill the registers.
     let walk = walk_of(thread, first_line, first_step);
     for (var n = 0u; n < RUN; n++) {
-        let store = move_of(walk, n * THREADS + thread + params.zero);
+        let store = move_of(walk, n * THREADS + thread + opaque_zero);
         if store.inside { results[store.position] = tile[store.slot]; }
     }
 }

@@ -22,7 +22,7 @@ fn exp_from_parts_T(x: T, y: T, n: i32) -> T {
     if magnitude_T(x) < bits_T(EXP_NORMAL_T) {
         return bitcast<T>(bits_T(y) + (Bits_T(bitcast<u32>(n)) << FRACTION_BITS_T));
     }
-    if magnitude_T(x) < bits_T(EXP_LIMIT_T) { return scaled_T(y, n); }
+    if magnitude_T(x) < bits_T(EXP_LIMIT_T) { return scaled_T(rounded_T(y), n); }
     return select(select(infinity_T(), T(0), has_sign_T(x)), x, is_nan_T(x));
 }
 
@@ -30,9 +30,10 @@ fn exp_from_parts_T(x: T, y: T, n: i32) -> T {
 struct Halvings_T { count: T, exponent: i32 }
 
 fn halvings_T(x: T) -> Halvings_T {
-    let shifted = rounded_T(fma(x, 1.4426950408889634, ROUNDER_T));
+    // The way back through an integer needs no fence.
+    let shifted = fma(x, 1.4426950408889634, ROUNDER_T);
     let exponent = bitcast<i32>(u32(bits_T(shifted)) - u32(bits_T(ROUNDER_T)));
-    return Halvings_T(rounded_T(shifted - ROUNDER_T), exponent);
+    return Halvings_T(T(exponent), exponent);
 }
 
 // exp(x) = 2^n exp(r), where r = x - n log(2) is small.
@@ -40,7 +41,7 @@ fn exp_T(x: T) -> T {
     let n = halvings_T(x);
     let r = rounded_T(fma(n.count, -LN2_LOW_T, rounded_T(fma(n.count, -LN2_HIGH_T, x))));
     let excess = rounded_T(fma(r * r, exp_series_T(r), r));
-    return exp_from_parts_T(x, add_T(1.0, excess), n.exponent);
+    return exp_from_parts_T(x, 1.0 + excess, n.exponent);
 }
 
 // As `parts_T`, with the significand in [sqrt(1/2), sqrt(2)), so that its log is small.

@@ -35,6 +35,19 @@ fn sub_T(a: T, b: T) -> T { return rounded_T(a - disguised_T(b)); }
 fn mul_T(a: T, b: T) -> T { return rounded_T(a * b); }
 fn div_T(a: T, b: T) -> T { return rounded_T(a / disguised_T(b)); }
 
+// The same bits, for operands that no compiler can take for one value.
+fn sub_unrelated_T(a: T, b: T) -> T { return rounded_T(a - b); }
+
+// The same bits, for a divisor that all threads share. A power of two has an exact reciprocal.
+fn div_by_scalar_T(a: T, b: T) -> T {
+    let size = magnitude_T(disguised_T(b));
+    let reciprocal = 2 * bits_T(1.0) - size;
+    if ((size & ~INFINITY_T) == Bits_T(0)) & (size != Bits_T(0)) & (size < 2 * bits_T(1.0)) {
+        return mul_T(a, bitcast<T>(reciprocal | (bits_T(b) & SIGN_T)));
+    }
+    return div_T(a, b);
+}
+
 fn are_ordered_T(a: T, b: T) -> bool { return !(is_nan_T(a) | is_nan_T(b)); }
 fn eq_T(a: T, b: T) -> bool { return (a == b) & are_ordered_T(a, b); }
 fn lt_T(a: T, b: T) -> bool { return (a < b) & are_ordered_T(a, b); }

@@ -2,19 +2,16 @@
 
 use super::launch::Param;
 use super::source::{comma_separated, push_line};
-use super::types::{self, from_loaded, value_type};
+use super::types::{self, from_loaded, loaded_type, value_type};
 use super::writer::{INDEX_NAMES, Lanes, Writer};
-use crate::graph::{Access, DType, ScalarOp};
-use crate::plan::{Expr, Program, ValueId};
-
-/// A value that depends on the indices: the input that it is loaded from, if any, and its access.
-type Read<'a> = (ValueId, (Option<usize>, &'a Access));
+use crate::graph::{DType, ScalarOp};
+use crate::plan::{Expr, Fold, Program, Value, ValueId};
 
 pub struct Function<'a> {
-    pub name: &'static str,
+    pub name: &'a str,
     pub program: &'a Program,
     /// The struct that it returns, whose members `r0`, `r1`, ... hold these values.
-    pub returns: (&'static str, Vec<ValueId>),
+    pub returns: (&'a str, Vec<ValueId>),
     pub indices: usize,
     pub lanes: Lanes,
     /// Whether it takes the results of the kernel's work, as `totals`.
@@ -32,30 +29,33 @@ impl Writer<'_> {
     /// Declares a function of the indices. With several lanes it returns an array, a struct a lane.
     pub fn declare_function(&mut self, function: &Function) {
         let Function { name, program, indices, lanes, .. } = *function;
-        let reads: Vec<Read> = (program.iter().enumerate())
-            .filter_map(|(id, value)| match &value.expr {
-                Expr::Load(load) => Some((id, (Some(load.input), &load.access))),
-                Expr::Position(access) => Some((id, (None, access))),
+        let loads =
+            program.iter().flat_map(Value::with_folded).filter_map(|value| match &value.expr {
+                Expr::Load(load) => Some(load),
                 _ => None,
-            })
-            .collect();
-        let loads = program.iter().filter_map(|value| match &value.expr {
-            Expr::Load(load) => Some(load),
-            _ => None,
-        });
+            });
         self.bind_vectors(loads, lanes);
-        self.declare_formula(function, &reads);
 
         let names = &INDEX_NAMES[..indices];
-        let mut body = String::new();
-        for &(id, read) in &reads {
-            self.declare_read(&format!("{name}_v{id}"), read, indices, lanes);
-            push_line!(body, "    let v{id} = {name}_v{id}({});", names.join(", "));
+        let (mut body, mut reads) = (String::new(), Vec::new());
+        for (id, value) in program.iter().enumerate() {
+            let read = format!("{name}_v{id}");
+            match &value.expr {
+                Expr::Load(load) => {
+                    self.declare_read(&read, (Some(load.input), &load.access), indices, lanes)
+                }
+                Expr::Position(access) => self.declare_read(&read, (None, access), indices, lanes),
+                Expr::Fold(fold) => self.declare_fold(&read, fold, value.dtype, lanes),
+                _ => continue,
+            }
+            push_line!(body, "    let v{id} = {read}({});", names.join(", "));
+            reads.push(id);
         }
+        self.declare_formula(function, &reads);
         let totals = function.takes_totals.then_some("totals");
         let call = |lane: String| {
             let arguments =
-                reads.iter().map(|(id, _)| from_loaded(program[*id].dtype, format!("v{id}{lane}")));
+                reads.iter().map(|id| from_loaded(program[*id].dtype, format!("v{id}{lane}")));
             format!("{name}_formula({})", comma_separated(arguments.chain(totals.map(Into::into))))
         };
         let (returned, result) = match (function.returns.0, lanes.count) {
@@ -78,13 +78,39 @@ impl Writer<'_> {
         );
     }
 
+    /// Declares a function `name` of two indices, which gives the fold's total for each lane.
+    fn declare_fold(&mut self, name: &str, fold: &Fold, dtype: DType, lanes: Lanes) {
+        let (terms, returned) = (format!("{name}_terms"), format!("{name}_Term"));
+        self.declare_struct(&returned, [dtype].into_iter());
+        self.declare_function(&Function {
+            name: &terms,
+            program: &fold.terms,
+            returns: (&returned, vec![fold.total.term]),
+            indices: 3,
+            lanes,
+            takes_totals: false,
+        });
+        let (op, count) = (fold.total.op, self.source.word(&format!("{name}_count"), fold.count));
+        let combined = (0..lanes.count).map(|lane| {
+            let lane = if lanes.count == 1 { String::new() } else { format!("[{lane}]") };
+            format!("{}_{dtype}(total{lane}, term{lane}.r0)", op.combiner().name())
+        });
+        self.source.text += &anygpu_shaders::FOLD.fill(&[
+            ("NAME", &name),
+            ("TOTAL", &loaded_type(dtype, lanes.count)),
+            ("NOTHING", &types::constant(op.identity(dtype), dtype)),
+            ("COUNT", &count),
+            ("COMBINED", &comma_separated(combined)),
+        ]);
+    }
+
     /// The arithmetic for one element, with its reads as parameters.
-    fn declare_formula(&mut self, function: &Function, reads: &[Read]) {
+    fn declare_formula(&mut self, function: &Function, reads: &[ValueId]) {
         let Function { name, program, returns: (returned, ref results), .. } = *function;
         let mut body = String::new();
         for (id, value) in program.iter().enumerate() {
             let expression = match &value.expr {
-                Expr::Load(_) | Expr::Position(_) => continue,
+                Expr::Load(_) | Expr::Position(_) | Expr::Fold(_) => continue,
                 Expr::Gather { input, position } => {
                     let last = self
                         .source
@@ -99,7 +125,7 @@ impl Writer<'_> {
             push_line!(body, "    let v{id} = {expression};");
         }
         let parameters =
-            reads.iter().map(|(id, _)| format!("v{id}: {}", value_type(program[*id].dtype)));
+            reads.iter().map(|id| format!("v{id}: {}", value_type(program[*id].dtype)));
         let totals = function.takes_totals.then(|| "totals: Totals".to_owned());
         let parameters = comma_separated(parameters.chain(totals));
         let results = comma_separated(results.iter().map(|id| format!("v{id}")));
@@ -113,6 +139,11 @@ impl Writer<'_> {
         };
         types::from_words(dtype, word("", false), || word("_high", true))
     }
+}
+
+fn are_different_loads(program: &Program, operands: &[ValueId]) -> bool {
+    operands[0] != operands[1]
+        && operands.iter().all(|&id| matches!(program[id].expr, Expr::Load(_)))
 }
 
 fn call(op: ScalarOp, program: &Program, operands: &[ValueId], result: DType) -> String {
@@ -134,6 +165,14 @@ fn call(op: ScalarOp, program: &Program, operands: &[ValueId], result: DType) ->
             if is_plain_integer(dtype) && is_plain_integer(result) && result != DType::Bool =>
         {
             result.name().to_owned()
+        }
+        ScalarOp::Sub if dtype.is_float() && are_different_loads(program, operands) => {
+            format!("sub_unrelated_{dtype}")
+        }
+        ScalarOp::Div
+            if dtype == DType::F64 && matches!(program[operands[1]].expr, Expr::Scalar(_)) =>
+        {
+            "div_by_scalar_f64".to_owned()
         }
         ScalarOp::Cast => format!("{dtype}_to_{result}"),
         ScalarOp::Bitcast => format!("bitcast<{}>", value_type(result)),

@@ -3,6 +3,7 @@
 //! Extents, strides, offsets and scalars all go into parameters. The text depends only on the
 //! kernel's structure, and it is the key of the pipeline cache.
 
+mod cooperative;
 mod copy;
 mod expression;
 mod fft;
@@ -10,6 +11,7 @@ mod launch;
 pub mod linalg;
 mod map;
 mod matmul;
+mod packing;
 mod paging;
 mod reduce;
 mod scan;
@@ -21,6 +23,7 @@ mod types;
 mod work;
 mod writer;
 
+pub use cooperative::Cooperative;
 pub use launch::{Launch, Pass, Shader, Slot};
 pub use work::EMULATED_OP;
 
@@ -34,6 +37,9 @@ pub const MAX_INDEX: usize = 1 << 31;
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
     pub native_64_bit: bool,
+    pub cooperative: Option<Cooperative>,
+    /// Whether a thread's loops end, silently, after 65,535 rounds in all. lavapipe's do.
+    pub limits_loops: bool,
     /// The simple instructions that one dispatch, or one submit, may hold.
     pub max_work: usize,
     pub workgroup_bytes: usize,
@@ -48,6 +54,8 @@ impl Capabilities {
     /// Any GPU with doubles: for showing the shaders of arrays that are on the CPU.
     pub const PORTABLE: Self = Self {
         native_64_bit: true,
+        cooperative: None,
+        limits_loops: false,
         max_work: usize::MAX,
         workgroup_bytes: 16 << 10,
         immediate_bytes: 0,
@@ -71,7 +79,12 @@ pub fn emit(kernel: &Kernel, capabilities: Capabilities) -> Launch {
         return launch;
     }
     paging::for_each_piece(kernel, &mut launch, |piece, launch| match &piece.kernel.work {
-        Work::Reduce { shape, terms, totals } => reduce::emit(piece, shape, terms, totals, launch),
+        Work::Reduce { shape, .. } => reduce::emit(piece, shape, launch),
+        Work::Matmul { shape, operands, .. }
+            if piece.kernel.inputs[operands[0].input].0 == DType::F16 =>
+        {
+            cooperative::emit(piece, shape, operands, launch)
+        }
         Work::Matmul { shape, dtype, operands } => {
             matmul::emit(piece, shape, *dtype, operands, launch)
         }

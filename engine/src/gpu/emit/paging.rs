@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// A kernel all of whose bindings are single buffers.
+#[derive(Clone)]
 pub struct Piece<'a> {
     pub kernel: Cow<'a, Kernel>,
     /// Its inputs and then its outputs.
@@ -20,6 +21,7 @@ pub struct Piece<'a> {
     pub within: Option<Within>,
 }
 
+#[derive(Clone)]
 pub struct Within {
     /// What its loads add to index 0.
     pub first: usize,
@@ -28,7 +30,7 @@ pub struct Within {
 }
 
 /// Scratch buffer 0 is for partial totals.
-const FIRST_STAGING: usize = 1;
+pub const FIRST_STAGING: usize = 1;
 
 pub fn for_each_piece(kernel: &Kernel, launch: &mut Launch, emit: impl Fn(&Piece, &mut Launch)) {
     let capabilities = launch.capabilities;
@@ -68,27 +70,27 @@ fn piece<'a>(whole: &Kernel, range: Range<usize>, launch: &mut Launch) -> Piece<
     }
 
     let small = |input: usize| renumbered[input].expect("the array fits a binding");
-    let (terms, contiguous) = match &mut kernel.work {
-        Work::Reduce { terms, shape, .. } => (&mut terms[..], shape.contiguous),
+    let contiguous = match &mut kernel.work {
+        Work::Reduce { shape, .. } => shape.contiguous,
         Work::Matmul { operands, .. } => {
             operands.iter_mut().for_each(|load| load.input = small(load.input));
-            (&mut [][..], Contiguous::Kept)
+            Contiguous::Kept
         }
-        _ => (&mut [][..], Contiguous::Kept),
+        _ => Contiguous::Kept,
     };
-    for value in terms.iter_mut().chain(&mut kernel.body) {
-        match &mut value.expr {
-            Expr::Load(load) if renumbered[load.input].is_none() => {
-                let staging = FIRST_STAGING + slots.len();
-                let (slot, access) = bind(load, value.dtype, &range, contiguous, staging, launch);
-                *load = Load { input: slots.len(), access };
-                kernel.inputs.push((value.dtype, capabilities.page_len(value.dtype)));
-                slots.push(slot);
-            }
-            Expr::Load(Load { input, .. }) | Expr::Gather { input, .. } => *input = small(*input),
-            _ => {}
+    let mut staged = Vec::new();
+    kernel.for_each_value_mut(|value| match &mut value.expr {
+        Expr::Load(load) if renumbered[load.input].is_none() => {
+            let staging = FIRST_STAGING + slots.len();
+            let (slot, access) = bind(load, value.dtype, &range, contiguous, staging, launch);
+            *load = Load { input: slots.len(), access };
+            staged.push((value.dtype, capabilities.page_len(value.dtype)));
+            slots.push(slot);
         }
-    }
+        Expr::Load(Load { input, .. }) | Expr::Gather { input, .. } => *input = small(*input),
+        _ => {}
+    });
+    kernel.inputs.extend(staged);
 
     let mut outputs = Vec::new();
     for (output, number) in whole.outputs.iter().zip(whole.inputs.len()..) {

@@ -5,9 +5,9 @@ use super::launch::Launch;
 use super::paging::Piece;
 use super::totals::{self, Division, MAX_TOTALS_BYTES};
 use super::writer::{Lanes, Writer};
-use super::{Capabilities, work};
+use super::{Capabilities, packing, work};
 use crate::graph::{Contiguous, ReduceShape};
-use crate::plan::{Program, Total};
+use crate::plan::Work;
 
 const THREADS: usize = 256;
 const LANES: usize = 4;
@@ -17,17 +17,17 @@ const FULL_GROUPS: usize = 1024;
 const MIN_STEPS: usize = 4;
 /// And at most this many in a row, which bounds the rounding error of a long sum.
 const MAX_STEPS: usize = 1024;
+/// Where loops are limited, this many leave each term a thousand rounds for loops of its own.
+const MAX_LIMITED_STEPS: usize = 16;
 /// Neighbouring threads that together read whole cache lines.
 const MIN_NEIGHBOURS: usize = 8;
 
-pub fn emit(
-    piece: &Piece,
-    shape: &ReduceShape,
-    terms: &Program,
-    totals: &[Total],
-    launch: &mut Launch,
-) {
+pub fn emit(piece: &Piece, shape: &ReduceShape, launch: &mut Launch) {
+    let division = divide(shape, piece.kernel.len, &launch.capabilities);
+    let neighbours = if division.team > 1 { shape.contiguous } else { Contiguous::Kept };
+    let piece = &*packing::packed(piece, [neighbours as u8, shape.contiguous as u8], launch);
     let (kernel, capabilities) = (&*piece.kernel, &launch.capabilities);
+    let Work::Reduce { terms, totals, .. } = &kernel.work else { unreachable!("a reduction") };
     let along_reduced = shape.contiguous == Contiguous::Reduced;
     let one_by_one = capabilities.emulates(kernel) || work::is_long(terms);
     let mut writer = Writer::new(piece);
@@ -53,7 +53,6 @@ pub fn emit(
     ]);
     writer.source.text += "\n";
     let ops: Vec<_> = totals.iter().map(|total| total.op).collect();
-    let division = divide(shape, kernel.len, capabilities);
     totals::finish(writer, &ops, &division, launch);
 }
 
@@ -73,10 +72,33 @@ fn divide(shape: &ReduceShape, len: usize, capabilities: &Capabilities) -> Divis
         }
     };
     let to_fill_gpu = (FULL_GROUPS * THREADS / slots).min(steps / MIN_STEPS);
-    let sharers = to_fill_gpu.max(steps.div_ceil(MAX_STEPS)).max(1);
-    let team = (1 << sharers.ilog2()).clamp(least_team, most_team);
+    let max_steps = if capabilities.limits_loops { MAX_LIMITED_STEPS } else { MAX_STEPS };
+    let sharers = to_fill_gpu.max(steps.div_ceil(max_steps)).max(1);
+    let (sharers, team) = match shape.is_sequential() {
+        true => (1, 1),
+        false => (sharers, (1 << sharers.ilog2()).clamp(least_team, most_team)),
+    };
     let max_splits = capabilities.max_binding_bytes / MAX_TOTALS_BYTES / shape.kept;
     let splits = (sharers / team).min(max_splits).max(1);
     let slots = if shape.contiguous == Contiguous::Kept { len.div_ceil(LANES) } else { len };
     Division { threads: THREADS, groups: slots.div_ceil(THREADS / team) * splits, splits, team }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `pgamma` loops some hundreds of times, and lavapipe allows a thread 65,535 rounds in all.
+    #[test]
+    fn where_loops_are_limited_a_thread_has_few_terms() {
+        let capabilities = Capabilities { limits_loops: true, ..Capabilities::PORTABLE };
+        for contiguous in [Contiguous::Kept, Contiguous::Reduced] {
+            for [kept, reduced] in [[1, 1 << 24], [1000, 1 << 20], [1 << 18, 2048], [1 << 22, 32]] {
+                let shape = ReduceShape { kept, reduced, contiguous };
+                let Division { splits, team, .. } = divide(&shape, kept, &capabilities);
+                let outputs = if contiguous == Contiguous::Kept { LANES.min(kept) } else { 1 };
+                assert!(outputs * reduced.div_ceil(splits * team) <= 128, "{shape:?}");
+            }
+        }
+    }
 }

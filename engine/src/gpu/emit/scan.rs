@@ -42,7 +42,7 @@ pub fn emit(
         ("T", &dtype),
         ("THREADS", &THREADS),
         ("RUN", &run),
-        ("ROLLED", &if emulated { "params.zero" } else { "0u" }),
+        ("ROLLED", &if emulated { "opaque_zero" } else { "0u" }),
         ("OP", &op.combiner().name()),
         ("IDENTITY", &types::constant(op.identity(dtype), dtype)),
         ("COMPENSATED", &u8::from(compensated)),

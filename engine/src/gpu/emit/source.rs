@@ -14,7 +14,7 @@ macro_rules! push_line {
 pub(super) use push_line;
 
 /// The parameters that every shader has.
-const ENTRY_WORDS: [(&str, usize); 3] = [("zero", 0), ("first_group", 0), ("end_group", 0)];
+const ENTRY_WORDS: [(&str, usize); 2] = [("first_group", 0), ("end_group", 0)];
 
 pub fn comma_separated(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
@@ -23,6 +23,8 @@ pub fn comma_separated(items: impl IntoIterator<Item = String>) -> String {
 pub struct Source {
     /// Functions and types, in any order.
     pub text: String,
+    /// The extensions that it enables, but for 64-bit types.
+    pub extensions: &'static [&'static str],
     /// Whether it has 64-bit types.
     wide: bool,
     /// The name of each storage binding, and the type of its items.
@@ -43,7 +45,7 @@ pub struct Stage {
 impl Source {
     pub fn new(wide: bool) -> Self {
         let (text, reads, writes, params) = Default::default();
-        let mut source = Self { text, wide, reads, writes, params };
+        let mut source = Self { text, extensions: &[], wide, reads, writes, params };
         source.words(&ENTRY_WORDS);
         source
     }
@@ -139,6 +141,9 @@ impl Source {
         let param_bytes = 4 * self.params.len();
         let immediate = param_bytes <= launch.capabilities.immediate_bytes;
         let mut source = String::new();
+        for extension in self.extensions {
+            push_line!(source, "enable {extension};");
+        }
         if self.wide {
             source += "enable wgpu_f64;\n\n";
         }

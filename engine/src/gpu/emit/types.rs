@@ -69,6 +69,6 @@ pub fn from_words(dtype: DType, low: String, high: impl FnOnce() -> String) -> S
 
 /// The run-time zero is there because a constant that is not finite is a compile error.
 pub fn constant(value: Scalar, dtype: DType) -> String {
-    let low = format!("({}u | params.zero)", value.0 as u32);
+    let low = format!("({}u | opaque_zero)", value.0 as u32);
     from_words(dtype, low, || format!("{}u", value.0 >> 32))
 }

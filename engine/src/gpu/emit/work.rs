@@ -25,17 +25,21 @@ pub fn is_long(program: &Program) -> bool {
     program.iter().any(|value| matches!(value.expr, Expr::Apply(op, _) if op.cost() > LONG_OP))
 }
 
+fn cost(program: &Program, capabilities: &Capabilities) -> usize {
+    let weight = |dtype| weight(dtype, capabilities);
+    let costs = program.iter().map(|value| match &value.expr {
+        Expr::Apply(op, operands) => {
+            op.cost().max(1) * weight(program[operands[0]].dtype).max(weight(value.dtype))
+        }
+        Expr::Fold(fold) => fold.count * (cost(&fold.terms, capabilities) + weight(value.dtype)),
+        _ => 1,
+    });
+    costs.sum()
+}
+
 pub fn estimate(kernel: &Kernel, capabilities: &Capabilities) -> usize {
     let weight = |dtype| weight(dtype, capabilities);
-    let cost = |program: &Program| -> usize {
-        let costs = program.iter().map(|value| match &value.expr {
-            Expr::Apply(op, operands) => {
-                op.cost().max(1) * weight(program[operands[0]].dtype).max(weight(value.dtype))
-            }
-            _ => 1,
-        });
-        costs.sum()
-    };
+    let cost = |program| cost(program, capabilities);
     let totalling: usize = kernel.result_dtypes().into_iter().map(weight).sum();
     let before_body = match &kernel.work {
         Work::Map | Work::Routine { .. } => 0,

@@ -8,7 +8,7 @@ use crate::graph::{Access, Axis, DType};
 use crate::plan::{Kernel, Load};
 
 /// The WGSL names of a reader's indices.
-pub const INDEX_NAMES: [&str; 2] = ["i", "j"];
+pub const INDEX_NAMES: [&str; 3] = ["i", "j", "k"];
 
 /// A thread works on `count` neighbouring values of one index, beginning at a multiple of `count`.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ impl<'a> Writer<'a> {
         let first = self.piece.within.as_ref().map(|within| within.first);
         let i = first
             .map_or("i".to_owned(), |first| format!("(i + {})", self.source.word("first", first)));
-        let position = self.source.position(name, access, &[&i, "j"][..indices]);
+        let position = self.source.position(name, access, &[&i, "j", "k"][..indices]);
         push_line!(
             self.source.text,
             "fn {name}_position({parameters}) -> u32 {{ return {position}; }}"
@@ -134,8 +134,14 @@ impl<'a> Writer<'a> {
                 (None, _) => {}
             }
         } else if let Some(vector) = vector {
+            // Only in a fold's loop is the test dear enough to compile aligned strides apart.
+            let is_aligned = |axis: &Axis| {
+                axis.index == lanes.index
+                    || axis.stride == 0
+                    || access.is_folded() && axis.stride.unsigned_abs().is_multiple_of(count)
+            };
             if access.offset.wrapping_add(first).is_multiple_of(count)
-                && !access.moves_with(1 - lanes.index)
+                && access.axes.iter().all(is_aligned)
             {
                 return body + &format!("    return {vector};\n");
             }
@@ -145,6 +151,7 @@ impl<'a> Writer<'a> {
         // Lanes past the end repeat the last element, so that no load leaves the buffer.
         for lane in 1..count {
             let argument = |(name, index): (&&str, u8)| match index == lanes.index {
+                true if input.is_none() => format!("{name} + {lane}u"),
                 true => format!("min({name} + {lane}u, params.{} - 1u)", lanes.extent),
                 false => (*name).to_owned(),
             };
