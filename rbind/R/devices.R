@@ -12,9 +12,11 @@
 #' @param device `"cpu"`; `"gpu"` for the best adapter, even a software one; `"gpu:N"` as listed;
 #'   `"vulkan"`, `"metal"` or `"dx12"` for the best adapter of that API; `"cuda"` for the NVIDIA
 #'   card; or `"default"`.
+#' @param expr Code to evaluate with that default.
 #' @return `gpu_devices()`: a data frame with a row for each device, whose column `doubles` is
 #'   `"native"` or `"emulated"`. `gpu_set_device()`: invisibly, a
 #'   name that restores the earlier default. Arrays that exist stay where they are.
+#'   `gpu_with_device()`: the value of `expr`.
 #' @examples
 #' gpu_devices()
 #' earlier <- gpu_set_device("cpu")
@@ -23,6 +25,14 @@
 #' @export
 gpu_devices <- function() {
   as.data.frame(checked(.Call(wrap__devices)))
+}
+
+#' @rdname gpu_devices
+#' @export
+gpu_with_device <- function(device, expr) {
+  earlier <- gpu_set_device(device)
+  on.exit(gpu_set_device(earlier))
+  expr
 }
 
 #' @rdname gpu_devices

@@ -15,6 +15,7 @@ values_on_device <- function(x) {
 
 note_fallback <- function(cause, arguments, count = values_on_device(arguments),
                           frame = sys.nframe()) {
+  if (!missing(arguments)) check_untraced(arguments, frame)
   if (count == 0) {
     return(invisible())
   }

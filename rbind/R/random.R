@@ -1,5 +1,6 @@
-# `state` is that of the innermost gpu_with_state(), or NULL.
-generator <- new.env(parent = emptyenv())
+# `state` is that of the innermost gpu_with_state(), or NULL. The rest is for traced code: its `depth`,
+# R's `seed` as it should be, the `lanes` that were opened since that state, and jit's count of `keys`.
+generator <- list2env(list(depth = 0L), parent = emptyenv())
 
 #' Random numbers on a device
 #'
@@ -119,8 +120,9 @@ draw_floats <- function(name, shape, parameters, dtype, device) {
 
 draw <- function(name, shape, parameters, dtype = NULL) {
   shape <- check_shape(shape)
-  state <- generator$state
-  seed <- if (is.null(state)) floor(stats::runif(2L) * 2^32)
+  own_state <- if (generator$depth > 0L) traced_state()
+  state <- if (is.null(own_state)) generator$state else own_state
+  seed <- if (is.null(state)) draw_keys(1L)
   drawn <- operate(
     "draw", name, parameters,
     shape = shape, state = state, seed = seed, dtype = dtype
@@ -128,7 +130,7 @@ draw <- function(name, shape, parameters, dtype = NULL) {
   if (is.null(state)) {
     return(drawn)
   }
-  generator$state <- drawn[[2L]]
+  if (is.null(own_state)) generator$state <- drawn[[2L]]
   drawn[[1L]]
 }
 
@@ -152,8 +154,9 @@ gpu_with_state <- function(state, expr) {
   is_state <- is_real(state) && length(state) == 3L &&
     (dtype(state) == "u32" || are_whole(as_r(state), 0, 2^32 - 1))
   if (!is_state) abort("`state` must come from gpu_rng_state(), not be ", describe(state))
-  outer_state <- generator$state
-  on.exit(generator$state <- outer_state)
+  outer <- list(state = generator$state, lanes = generator$lanes)
+  on.exit(list2env(outer, generator))
+  generator$lanes <- NULL
   generator$state <- as_bare_vector(state, "u32")
   value <- expr
   list(state = generator$state, value = value)

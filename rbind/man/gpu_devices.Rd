@@ -2,10 +2,13 @@
 % Please edit documentation in R/devices.R
 \name{gpu_devices}
 \alias{gpu_devices}
+\alias{gpu_with_device}
 \alias{gpu_set_device}
 \title{List and choose devices}
 \usage{
 gpu_devices()
+
+gpu_with_device(device, expr)
 
 gpu_set_device(device)
 }
@@ -13,11 +16,14 @@ gpu_set_device(device)
 \item{device}{\code{"cpu"}; \code{"gpu"} for the best adapter, even a software one; \code{"gpu:N"} as listed;
 \code{"vulkan"}, \code{"metal"} or \code{"dx12"} for the best adapter of that API; \code{"cuda"} for the NVIDIA
 card; or \code{"default"}.}
+
+\item{expr}{Code to evaluate with that default.}
 }
 \value{
 \code{gpu_devices()}: a data frame with a row for each device, whose column \code{doubles} is
 \code{"native"} or \code{"emulated"}. \code{gpu_set_device()}: invisibly, a
 name that restores the earlier default. Arrays that exist stay where they are.
+\code{gpu_with_device()}: the value of \code{expr}.
 }
 \description{
 The default device is the one that the environment variable \code{ANYGPU_DEVICE} names, or else the

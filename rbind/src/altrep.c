@@ -3,9 +3,8 @@
  * data1 is an external pointer to a Rust handle. data2 is the host copy, or NULL until something
  * asks for the values. This is C so that R's errors, which jump, never cross a Rust frame. */
 
-#define R_NO_REMAP
-#include <R.h>
-#include <Rinternals.h>
+#include "anygpu.h"
+
 #include <R_ext/Altrep.h>
 #include <R_ext/Rdynload.h>
 #include <Rversion.h>
@@ -15,7 +14,6 @@
 #endif
 
 /* In rust/src/handle.rs. */
-typedef struct Handle Handle;
 void anygpu_handle_free(Handle *handle);
 R_xlen_t anygpu_handle_length(const Handle *handle);
 Handle *anygpu_handle_clone(const Handle *handle);
@@ -157,15 +155,6 @@ static R_xlen_t attribute_count(SEXP x) {
 #endif
 }
 
-/* Mirrored, and explained, in rust/src/object.rs. */
-typedef struct {
-    Handle *handle;
-    const int *dim;
-    const char *claimed_dtype;
-    R_xlen_t length;
-    int rank, type, has_class, has_other_class, has_labels, has_other_attributes, has_own_handle;
-} Description;
-
 /* "gpu_array" alone, or before the one class whose values need no methods of their own. */
 static Rboolean is_our_class(SEXP class) {
     if (TYPEOF(class) != STRSXP || STRING_ELT(class, 0) != STRING_ELT(class_name, 0)) return FALSE;
@@ -262,5 +251,12 @@ void R_init_anygpu(DllInfo *dll) {
 #ifndef _WIN32
     pthread_atfork(NULL, NULL, count_fork);
 #endif
+    /* extendr registers the table of .Call routines, so those in C have the other. */
+    static const R_ExternalMethodDef routines[] = {
+        {"c_take_apart", (DL_FUNC)anygpu_take_apart, 1}, {"c_fill_in", (DL_FUNC)anygpu_fill_in, 2},
+        {"c_are_same", (DL_FUNC)anygpu_are_same, 2},     {"c_resume", (DL_FUNC)anygpu_resume, 1},
+        {NULL, NULL, 0},
+    };
+    R_registerRoutines(dll, NULL, NULL, NULL, routines);
     R_init_anygpu_extendr(dll);
 }

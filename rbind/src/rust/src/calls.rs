@@ -27,7 +27,7 @@ fn place(x: Robj, dtype: Option<&str>, device: Option<&str>) -> Robj {
         } else {
             x.on(site.device, kind)
         };
-        wrap(placed?, site, x.has_dim)
+        wrap(placed?, Site { is_plain: false, ..site }, x.has_dim)
     })
 }
 

@@ -17,8 +17,7 @@ const ALWAYS_CHECKED: usize = 1 << 16;
 #[derive(Clone)]
 pub struct Handle {
     vector: Vector,
-    /// See [`Site::follows`].
-    follows: bool,
+    site: Site,
     /// While R may be writing to the host copy: that copy's hash when it last matched the device's.
     /// Mere readers ask for writable pointers too, and should not cause an upload.
     exposed: Option<u128>,
@@ -40,12 +39,7 @@ pub fn wrap(vector: Vector, site: Site, has_dim: bool) -> Result<Robj> {
     let dim = (extents.map(|&extent| c_int::try_from(extent)).collect::<Result<Vec<_>, _>>())
         .map_err(|_| Error::new(ErrorKind::Shape, "an extent is too large for an R array"))?;
     let kind = vector.kind;
-    let handle = Box::into_raw(Box::new(Handle {
-        vector,
-        follows: site.follows,
-        exposed: None,
-        small_uses: 0,
-    }));
+    let handle = Box::into_raw(Box::new(Handle { vector, site, exposed: None, small_uses: 0 }));
     // SAFETY: the kind and `dim` are the handle's own.
     Ok(unsafe { object::new_gpu_array(handle.cast(), kind, &dim) })
 }
@@ -98,8 +92,7 @@ pub fn resident(x: &Object) -> Result<Option<(Vector, Site)>> {
         }
         handle.exposed = (x.len <= ALWAYS_CHECKED).then_some(hash);
     }
-    let site = Site { device: handle.vector.array.device(), follows: handle.follows };
-    Ok(Some((handle.vector.clone(), site)))
+    Ok(Some((handle.vector.clone(), handle.site)))
 }
 
 #[unsafe(no_mangle)]
@@ -144,7 +137,17 @@ extern "C" fn anygpu_handle_is_long_integer(handle: &Handle) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn anygpu_handle_prepare_read(handle: &Handle) -> *const c_char {
-    attempt(|| host::prepare_download(&handle.vector))
+    attempt(|| {
+        let array = &handle.vector.array;
+        if array.is_traced() && !array.is_symbolic() {
+            let message = "base R asked for the values of an array that is being differentiated, \
+                           which would lose its derivative; use functions that run on the device, put \
+                           the gpu_array first in c(), max() and their kin, assign only into a \
+                           gpu_array, or use as_r() to treat it as a constant";
+            return Err(Error::new(ErrorKind::Trace, message));
+        }
+        host::prepare_download(&handle.vector)
+    })
 }
 
 /// # Safety

@@ -14,6 +14,7 @@ mod request;
 mod rules;
 mod session;
 mod text;
+mod transform;
 mod vector;
 mod wait;
 
@@ -23,4 +24,5 @@ extendr_api::extendr_module! {
     use files;
     use inspect;
     use text;
+    use transform;
 }

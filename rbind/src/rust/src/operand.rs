@@ -90,6 +90,16 @@ impl<'a> Operand<'a> {
         self.on(self.home()?.device, self.kind)
     }
 
+    /// Whether it has a device of its own.
+    pub fn is_resident(&self) -> bool {
+        self.site.is_some()
+    }
+
+    /// Whether it is plain values, or stands for them.
+    pub fn is_plain(&self) -> bool {
+        !self.object.has_class || self.site.is_some_and(|site| site.is_plain)
+    }
+
     /// Whether it is the literal in `x^2`.
     pub fn is_plain_two(&self) -> bool {
         let is_two = |values| match values {
@@ -114,7 +124,7 @@ pub struct Promotion {
 
 /// Where there are no such arrays, it is R's own.
 fn precision(operands: &[&Operand]) -> Kind {
-    let floats = operands.iter().filter(|x| x.object.has_class && x.kind.is_floating());
+    let floats = operands.iter().filter(|x| !x.is_plain() && x.kind.is_floating());
     floats.map(|x| Kind(x.kind.0.part())).reduce(Kind::promote).unwrap_or(Kind::DOUBLE)
 }
 
@@ -177,13 +187,17 @@ impl Promotion {
 /// Where the operands of one call meet.
 pub fn meeting_site(op: &str, operands: &[&Operand]) -> Result<Site> {
     // Arrays that the user placed decide. Failing those, the others do, if they agree.
-    let sites = || operands.iter().filter_map(|operand| operand.site);
+    let all = || operands.iter().filter_map(|operand| operand.site);
+    if let Some(site) = all().next().filter(|_| all().all(|site| site.is_plain)) {
+        return Ok(site);
+    }
+    let sites = || all().filter(|site| !site.is_plain);
     let follows = sites().all(|site| site.follows);
     let mut deciding = sites().filter(|site| site.follows == follows);
     let first = deciding.next();
     match (first, deciding.find(|other| first.is_some_and(|site| site.device != other.device))) {
         (Some(site), None) => Ok(site),
-        (Some(Site { device, follows: false }), Some(Site { device: other, .. })) => {
+        (Some(Site { device, follows: false, .. }), Some(Site { device: other, .. })) => {
             let message = format!(
                 "`{op}`: the arrays are on two devices, {device} and {other}; move one with gpu(x, device = )"
             );

@@ -22,11 +22,14 @@ pub struct Site {
     pub device: Device,
     /// Whether the array moves to a partner on another device.
     pub follows: bool,
+    /// Whether it stands for plain values, as an argument of a transformed function can. It then takes
+    /// its partner's device and float dtype, as they would.
+    pub is_plain: bool,
 }
 
 impl Site {
     fn named(device: Device) -> Self {
-        Self { device, follows: false }
+        Self { device, follows: false, is_plain: false }
     }
 
     /// By a name that the user gave.
@@ -46,12 +49,12 @@ impl Site {
         // Integers and logicals go with the doubles, which most arithmetic turns them into.
         let is_narrow_float = kind.is_floating() && kind.0.part() != DType::F64;
         let device = if is_narrow_float { device } else { faster_at_doubles(device)? };
-        Ok(Self { device, follows: true })
+        Ok(Self { device, follows: true, is_plain: false })
     }
 
     /// Where a result of this kind belongs, if it is computed here.
     pub fn for_result(self, kind: Kind) -> Result<Self> {
-        if !self.follows || !kind.is_floating() {
+        if !self.follows || self.is_plain || !kind.is_floating() {
             return Ok(self);
         }
         // Naming a default later moves nothing that was placed before.
@@ -79,6 +82,17 @@ pub fn set_default(name: &str, named: bool) -> Result<&'static str> {
     let device = Device::open(name)?;
     let earlier = DEFAULT.replace((name != "default").then_some((device, named)));
     Ok(earlier.filter(|(_, named)| *named).map_or("default", |(device, _)| device.name()))
+}
+
+/// Runs some work with the default device at a site that the user chose.
+pub fn with_default<T>(site: Site, work: impl FnOnce() -> T) -> T {
+    if site.follows {
+        return work();
+    }
+    let earlier = DEFAULT.replace(Some((site.device, true)));
+    let result = work();
+    DEFAULT.set(earlier);
+    result
 }
 
 pub fn set_cache_folder(folder: &str) {

@@ -7,6 +7,12 @@ use extendr_api::prelude::{Attributes, Robj};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+const NO_VALUES: &str = "this array is being traced, so it has no values to read yet. In place of `if`, \
+    `&&` or `while` on it, use gpu_if(), ifelse() or gpu_while(); in place of stopifnot(), \
+    gpu_assert(); in place of which() or x[mask], whose length depends on values, ifelse(). Put it \
+    first in c(), max() and their kin. To see it, return it. If it is a setting, name its argument in \
+    `static`";
+
 thread_local! {
     static FALLBACKS: Cell<u64> = const { Cell::new(0) };
     /// The fork depth of the process that first used the engine.
@@ -35,13 +41,17 @@ pub fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
                        use parallel::makeCluster(), or as_r() before the fork";
         return Err(Error::new(ErrorKind::Device, message));
     }
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         Err(Error::new(
             ErrorKind::Internal,
             format!("internal error: {}", text.unwrap_or("a panic")),
         ))
+    });
+    outcome.map_err(|error| match error.kind() {
+        ErrorKind::Symbolic => Error::new(ErrorKind::Symbolic, NO_VALUES),
+        _ => error,
     })
 }
 

@@ -11,8 +11,17 @@ enum Consequence {
     Exception,
 }
 
-fn holds_anywhere(condition: &Array, _: Consequence) -> Result<bool> {
-    condition.any(..)?.to_scalar()
+const UNTRACEABLE: &str = "these data need more than traced code can do: there is an index out of range, \
+    a value that does not fit, or an NA that changes the course of a function such as sort(). Call \
+    the function without gpu_jit(), gpu_vmap() or a loop to see which";
+
+/// Traced code cannot wait. It takes the wider type, and checks later that there was no exception.
+fn holds_anywhere(condition: &Array, consequence: Consequence) -> Result<bool> {
+    match consequence {
+        _ if !condition.is_symbolic() => condition.any(..)?.to_scalar(),
+        Consequence::WiderType => Ok(true),
+        Consequence::Exception => anygpu::assert(&condition.not()?, UNTRACEABLE).map(|()| false),
+    }
 }
 
 /// Whether any of these bools is true, which calls for an error or an unusual result.

@@ -81,8 +81,8 @@ fn unchecked_arithmetic(op: &str, a: &Array, b: &Array) -> Result<Array> {
             // Unlike C, R takes a negative base, even an infinite one, only to finite whole powers,
             // and drops the sign where zero is the base or an infinite base gives zero.
             let undefined = (a.lt(0)? & (b.floor()?.lt(b)? | b.abs()?.eq(f64::INFINITY)?))?;
-            let unsigned = (a.eq(0)? | (a.eq(f64::NEG_INFINITY)? & b.lt(0)?))?;
-            undefined.select(f64::NAN, unsigned.select(a.abs()?, a)?.pow(b)?)
+            let vanishes = (a.eq(f64::NEG_INFINITY)? & b.lt(0)?)?;
+            undefined.select(f64::NAN, vanishes.select(f64::INFINITY, a.add(0)?)?.pow(b)?)
         }
         "square" => a * a,
         _ => Err(unknown(op)),

@@ -1,0 +1,166 @@
+#' Branch and loop on values that are on a device
+#'
+#' R's `if` and `while` need a value, which a traced array lacks. These work eagerly and under
+#' [gpu_jit()] and [gpu_vmap()]. `gpu_if()` and `gpu_loop()` have derivatives.
+#'
+#' `gpu_if()` evaluates one branch if its condition has a value. If it is traced, both are computed,
+#' and must give arrays of the same shapes. No check or derivative in the other has any effect.
+#'
+#' A loop's `body` is traced, and its kernels run again and again with no R code. `gpu_loop()` never
+#' waits for the device, and `gpu_while()` asks it for the condition only now and then. The state
+#' must keep its shapes. Each step gets random draws of its own.
+#'
+#' @param condition For `gpu_if()`, one logical. For `gpu_while()`, a function of the state that
+#'   gives one.
+#' @param yes,no Code, or a function with no arguments.
+#' @param init The first state: an array, or a nested list of them.
+#' @param body A function from the state to the next. For `gpu_loop()`, a second argument gets the
+#'   slice of `over`, or else the number of the step.
+#' @param n The number of steps.
+#' @param over In place of `n`: an array or a list of them, with a slice along the last axis for each
+#'   step.
+#' @param keep `TRUE` to keep the state after each step, or a function that picks from it.
+#' @return The result of the branch, or the last state. With `keep`, a list of that `state` and what
+#'   was `kept`, whose arrays have one more axis, the last.
+#' @examples
+#' newton <- function(x) (x + 2 / x) / 2
+#' gpu_while(gpu(1), function(x) abs(x^2 - 2) > 1e-12, newton)
+#' gpu_loop(gpu(1), newton, n = 3, keep = TRUE)$kept
+#' gpu_vmap(function(x) gpu_if(x > 0, sqrt(x), 0))(c(-1, 4))
+#' @export
+gpu_if <- function(condition, yes, no) {
+  condition <- check_condition(condition, "`condition`")
+  result_of <- function(branch) if (is.function(branch)) branch() else branch
+  if (!is_symbolic(condition)) {
+    value <- if (as_r(condition)) result_of(yes) else result_of(no)
+    return(placed(list(value, condition))[[1L]])
+  }
+  first <- only_if(condition, result_of(yes))
+  second <- leaves_like(only_if(!condition, result_of(no)), first, "`no`", "`yes`")
+  first <- take_apart(first)
+  put_together(first$frame, checked(.Call(wrap__choose_leaves, condition, first$leaves, second)))
+}
+
+only_if <- function(condition, branch) {
+  result <- NULL
+  found <- resumed(.Call(wrap__only_if, list(condition), function(nothing) {
+    result <<- take_apart_deeply(branch)
+    result$leaves
+  }))
+  put_together_deeply(result$frame, found)
+}
+
+check_condition <- function(condition, what) {
+  if (!is_operand(condition) || !is.logical(condition) || length(condition) != 1L) {
+    abort(what, " must be one logical, not ", describe(condition), "; see any() and all()")
+  }
+  gpu_assert(!is.na(condition), paste(what, "is NA, where TRUE or FALSE is needed"))
+  condition
+}
+
+#' @rdname gpu_if
+#' @export
+gpu_while <- function(init, condition, body) {
+  check_function(condition)
+  check_function(body)
+  with_settled_state(init, function(init, settled) {
+    given <- take_apart(init)
+    on_state <- function(f, leaves) {
+      tracing(f(put_together(given$frame, leaves)), leaves[[length(leaves)]])
+    }
+    holds <- function(leaves) list(check_condition(on_state(condition, leaves), "the condition"))
+    step <- function(leaves) settled(on_state(body, leaves), leaves)
+    put_together(given$frame, resumed(.Call(wrap__repeat_while, given$leaves, holds, step)))
+  })
+}
+
+#' @rdname gpu_if
+#' @export
+gpu_loop <- function(init, body, n = NULL, over = NULL, keep = FALSE) {
+  if (is.null(n) == is.null(over)) abort("give `n` or `over`, and not both")
+  takes_slice <- length(parameters_of(check_function(body))) > 1L
+  if (!is.function(keep)) keep <- if (check_flag(keep)) identity
+  if (!is.null(n)) over <- gpu_seq_like(whole_like(init), 1L, length.out = check_whole(n, 0, 2^31 - 1))
+  steps <- sliced(list(over = over), NULL)
+  with_settled_state(init, function(init, settled) {
+    given <- take_apart(init)
+    carried <- seq_along(given$leaves)
+    kept <- NULL
+    step <- function(leaves) {
+      tracing(lane = leaves[[length(leaves)]], {
+        state <- put_together(given$frame, leaves)
+        slice <- steps$slices(leaves[-carried])$over
+        following <- settled(if (takes_slice) body(state, slice) else body(state), leaves)
+        if (!is.null(keep)) kept <<- take_apart(keep(put_together(given$frame, following)))
+        c(following, kept$leaves)
+      })
+    }
+    leaves <- c(given$leaves, steps$leaves)
+    found <- resumed(.Call(wrap__fold, as.double(steps$count), leaves, length(carried), step))
+    state <- put_together(given$frame, found)
+    if (is.null(keep)) state else list(state = state, kept = stacked(kept$frame, found[-carried], steps$labels))
+  })
+}
+
+# An integer that is where a tree's arrays are.
+whole_like <- function(tree) as_gpu_arrays(0L, Filter(is_gpu, take_apart(tree)$leaves))[[1L]]
+
+# A first state of `0L` may become a double, and a plain one may meet singles or another device.
+# `run` starts again from the converted state when `settled` finds that it has.
+with_settled_state <- function(init, run) {
+  given <- take_apart(init)
+  if (length(given$leaves) == 0L) abort("`init` must hold an array, not be ", describe(init))
+  settled <- function(state, tracers) {
+    leaves <- leaves_like(state, init, "the result of `body`", "`init`")
+    before <- tracers[seq_along(leaves)]
+    Map(function(x, old, n) {
+      both <- checked(.Call(wrap__choose_leaves, TRUE, list(x), list(old)))[[1L]]
+      if (dtype(both) != dtype(old) || device(both) != device(old)) {
+        given$leaves[[n]] <<- gpu(given$leaves[[n]], dtype(both), device(both))
+      }
+      both
+    }, leaves, before, seq_along(leaves))
+  }
+  repeat {
+    first <- given$leaves
+    found <- withRestarts(
+      list(run(put_together(given$frame, first), function(...) {
+        leaves <- settled(...)
+        if (!.External(c_are_same, first, given$leaves)) invokeRestart("anygpu_again")
+        leaves
+      })),
+      anygpu_again = function() NULL
+    )
+    if (!is.null(found)) return(found[[1L]])
+  }
+}
+
+#' Check data, in compiled code too
+#'
+#' Eagerly this waits for the condition. Under [gpu_jit()], [gpu_vmap()] or a loop it waits for
+#' nothing, and the error comes from the call whose data failed. A compiled function that has any
+#' checks waits once, at its end.
+#'
+#' @param condition Logicals, all of which must be `TRUE`.
+#' @param message The text of the error, which has class `anygpu_error`.
+#' @return `NULL`, invisibly.
+#' @examples
+#' odds <- gpu_jit(function(p) {
+#'   gpu_assert(p >= 0 & p < 1, "`p` must be a probability below 1")
+#'   p / (1 - p)
+#' })
+#' odds(0.2)
+#' try(odds(2))
+#' @export
+gpu_assert <- function(condition, message = paste(deparse1(substitute(condition)), "is not TRUE")) {
+  message <- check_name(message, "message")
+  if (!is.logical(check_operand(condition))) {
+    abort("`condition` must be logical, not ", describe(condition))
+  }
+  if (is_gpu(condition) || .Call(wrap__is_tracing)) {
+    checked(.Call(wrap__assert, condition, message))
+  } else if (!isTRUE(all(condition))) {
+    abort(message)
+  }
+  invisible()
+}

@@ -1,0 +1,86 @@
+#' Bring the arguments of your own function to one device
+#'
+#' Call `as_gpu_arrays()` on all the array arguments at the top of a function. It then takes plain
+#' values too, and always returns arrays. Plain values take their siblings' device and float dtype,
+#' or else go to the default device. Arrays that are on two devices are an error.
+#'
+#' @param ... Arrays, plain numbers or logicals, or nested lists of them.
+#' @return A list like `list(...)`, with a `gpu_array` for each array.
+#' @examples
+#' lerp <- function(from, to, share) {
+#'   x <- as_gpu_arrays(from = from, to = to, share = share)
+#'   x$from + (x$to - x$from) * x$share
+#' }
+#' lerp(0, gpu(c(2, 4), dtype = "f32"), 0.5)
+#' @export
+as_gpu_arrays <- function(...) {
+  for (x in list(...)) if (!is.list(x) && !is.null(x)) check_operand(x, "each argument")
+  placed(list(...))
+}
+
+# Leaves alone what is no array.
+placed <- function(tree) {
+  given <- take_apart(tree)
+  put_together(given$frame, checked(.Call(wrap__place_together, given$leaves)))
+}
+
+#' Random numbers like an array
+#'
+#' As [gpu_runif()] and its kin, with the shape and device of `x`. Floats take its dtype if that is
+#' a float one.
+#'
+#' @param x An array to take after.
+#' @param ... The parameters of the distribution.
+#' @param shape,n The extents of the result. As in base R, a gamma's `shape` is a parameter.
+#' @inheritParams gpu_with_state
+#' @return A `gpu_array`.
+#' @examples
+#' x <- gpu(matrix(0, 2, 2), dtype = "f32")
+#' x + gpu_rnorm_like(x, sd = 0.1)
+#' @export
+gpu_runif_like <- function(x, ..., shape = anygpu::shape(x)) floats_like(gpu_runif, x, shape, ...)
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_rnorm_like <- function(x, ..., shape = anygpu::shape(x)) floats_like(gpu_rnorm, x, shape, ...)
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_rexp_like <- function(x, ..., shape = anygpu::shape(x)) floats_like(gpu_rexp, x, shape, ...)
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_rgamma_like <- function(x, ..., n = anygpu::shape(x)) floats_like(gpu_rgamma, x, n, ...)
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_rbinom_like <- function(x, ..., shape = anygpu::shape(x)) {
+  gpu_rbinom(shape, ..., device = device_like(x))
+}
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_rpois_like <- function(x, ..., shape = anygpu::shape(x)) {
+  gpu_rpois(shape, ..., device = device_like(x))
+}
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_rinteger_like <- function(x, ..., shape = anygpu::shape(x)) {
+  gpu_rinteger(shape, ..., device = device_like(x))
+}
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_permutation_like <- function(x, n = length(x)) gpu_permutation(n, device_like(x))
+
+#' @rdname gpu_runif_like
+#' @export
+gpu_rng_state_like <- function(x, seed) gpu_rng_state(seed, device_like(x))
+
+device_like <- function(x) if (is_gpu(check_operand(x))) device(x)
+
+floats_like <- function(.draw, .x, .extents, ...) {
+  where <- device_like(.x)
+  .draw(.extents, ..., dtype = if (grepl("^b?f", dtype(.x))) dtype(.x), device = where)
+}

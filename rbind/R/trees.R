@@ -1,0 +1,92 @@
+# A transform takes nested lists. Their arrays are the `leaves`. The rest is the `frame`: the lists
+# with a stand-in for each leaf, and the attributes of any leaf that native code would not give back.
+
+take_apart <- function(tree) .External(c_take_apart, tree)
+
+# `relabel` turns the attributes that leaf `n` had into those that it is to have.
+put_together <- function(frame, leaves, relabel = NULL) {
+  for (n in seq_along(frame[[2L]])) {
+    kept <- if (is.null(relabel)) frame[[2L]][[n]] else relabel(frame[[2L]][[n]], n)
+    if (!is.null(kept)) {
+      leaves[[n]] <- with_attributes(leaves[[n]], kept[!names(kept) %in% own_attributes])
+    }
+  }
+  .External(c_fill_in, frame[[1L]], leaves)
+}
+
+# The same two for a traced result, whose leaves may have arrays among their attributes, as those of
+# scale() do. These become leaves too, after the others.
+take_apart_deeply <- function(tree) {
+  outer <- take_apart(tree)
+  inner <- take_apart(lapply(outer$frame[[2L]], Filter, f = holds_gpu))
+  if (length(inner$leaves) > 0L) {
+    outer$frame[[2L]] <- lapply(outer$frame[[2L]], Filter, f = Negate(holds_gpu))
+    outer$frame[[3L]] <- inner$frame
+  }
+  list(leaves = c(outer$leaves, inner$leaves), frame = outer$frame)
+}
+
+put_together_deeply <- function(frame, leaves) {
+  if (length(frame) > 2L) {
+    frame[[2L]] <- Map(c, frame[[2L]], put_together(frame[[3L]], leaves[-seq_along(frame[[2L]])]))
+  }
+  put_together(frame, leaves)
+}
+
+# For each leaf, the way to it as R code: `$layer$weights`, say.
+paths_to_leaves <- function(tree) {
+  if (!is.list(tree)) {
+    return(if (is_operand(tree)) "")
+  }
+  tags <- if (is.null(names(tree))) character(length(tree)) else names(tree)
+  steps <- ifelse(nzchar(tags), paste0("$", tags), paste0("[[", seq_along(tree), "]]"))
+  unlist(Map(paste0, steps, lapply(unclass(tree), paths_to_leaves), recycle0 = TRUE), FALSE, FALSE)
+}
+
+# The leaves of `tree`, which must have the places and shapes of those of `model`.
+leaves_like <- function(tree, model, what, like) {
+  paths <- lapply(list(tree, model), paths_to_leaves)
+  listed <- function(paths) {
+    if (identical(paths, "")) "one array" else paste0("a list with ", toString(paths))
+  }
+  if (!identical(paths[[1L]], paths[[2L]])) {
+    given <- if (length(paths[[1L]]) == 0L) describe(tree) else listed(paths[[1L]])
+    abort(what, " must be ", listed(paths[[2L]]), ", as ", like, " is, not ", given)
+  }
+  leaves <- take_apart(tree)$leaves
+  models <- take_apart(model)$leaves
+  for (n in seq_along(leaves)) {
+    extents <- lapply(list(leaves[[n]], models[[n]]), function(x) as_extents(shape(x)))
+    if (extents[[1L]] != extents[[2L]]) {
+      where <- if (nzchar(paths[[1L]][n])) paste0(" at ", paths[[1L]][n])
+      abort(what, " has shape ", extents[[1L]], where, ", where ", like, " has ", extents[[2L]])
+    }
+  }
+  leaves
+}
+
+# The names along each axis of an array with these attributes, as a list with one for each.
+labels_by_axis <- function(kept, rank) {
+  labels <- if (rank == 1L && is.null(kept[["dim"]])) list(kept[["names"]]) else kept[["dimnames"]]
+  if (is.null(labels)) vector("list", rank) else labels
+}
+
+# The reverse, for an array that has a `dim` only if it has several axes.
+labelled <- function(labels) {
+  if (all(lengths(labels) == 0L)) {
+    NULL
+  } else if (length(labels) == 1L) {
+    list(names = labels[[1L]])
+  } else {
+    list(dimnames = labels)
+  }
+}
+
+# The labels of a slice across an axis.
+without_axis <- function(x, axis) labelled(labels_by_axis(attributes(x), length(shape(x)))[-axis])
+
+# The labels of slices that had these attributes, now that they are `stacked`.
+with_last_axis <- function(kept, stacked, last) {
+  rank <- length(shape(stacked)) - 1L
+  labelled(c(if (rank > 0L) labels_by_axis(kept, rank), list(last)))
+}

@@ -1,0 +1,11 @@
+softplus <- function(x, sharpness = 1) {
+  given <- as_gpu_arrays(x = x, sharpness = sharpness)
+  gpu_assert(given$sharpness > 0, "`sharpness` must be positive")
+  unit_softplus(given$x * given$sharpness) / given$sharpness
+}
+
+# Composed, its slope at 0 would be that of the kinks in pmax() and abs().
+unit_softplus <- gpu_custom_gradient(
+  function(x) pmax(x, 0) + log1p(exp(-abs(x))),
+  function(cotangent, value, x) list(x = cotangent * plogis(x))
+)
