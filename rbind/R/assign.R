@@ -11,9 +11,7 @@ replacement <- function(op) {
     }
     is_ordinary <- op == "[<-" ||
       is_operand(value) && length(value) == 1L && name_one_element(x, indices)
-    # In `x[i] <- value`, R has made sure that nothing else refers to what it calls `*tmp*`.
-    is_unshared <- identical(substitute(x), quote(`*tmp*`))
-    assign_to(x, if (is_ordinary) "[<-" else op, indices, value, is_unshared)
+    assign_to(x, if (is_ordinary) "[<-" else op, indices, value)
   }
 }
 
@@ -23,10 +21,10 @@ replacement <- function(op) {
 #' @export
 `[[<-.gpu_array` <- replacement("[[<-")
 
-assign_to <- function(x, op, indices, value, is_unshared) {
+assign_to <- function(x, op, indices, value) {
   in_base_r <- function(x, indices, value) subscript(op, x, indices, value = value)
-  if (!is_operand(x) || !is_operand(value)) {
-    return(fall_back(in_base_r, x, indices, value, .cause = "the value is not logical or numeric"))
+  if (!all(is_operand(x), is_operand(value), length(x) + length(value) > 0L)) {
+    return(fall_back(in_base_r, x, indices, value = value))
   }
   uses <- count_use(x, indices)
   if (uses >= most_small_uses(x)) {
@@ -44,8 +42,6 @@ assign_to <- function(x, op, indices, value, is_unshared) {
   result <- if (is.null(result)) {
     indices <- plain_indices(indices)
     rearranged(list(x, value), function(places) in_base_r(places[[1L]], indices, places[[2L]]))
-  } else if (is_unshared && .Call(wrap__overwrite, x, result)) {
-    x
   } else {
     shaped_like(result, x)
   }
@@ -77,8 +73,7 @@ is_mask_of <- function(indices, x) {
 }
 
 assign_at <- function(x, positions, value) {
-  is_part <- function(p, extent) !is_run(p) || p$count != extent || p$by != 1L
-  are_parts <- mapply(is_part, positions, if (length(positions) == 1L) length(x) else dim(x))
+  are_parts <- !mapply(is_whole_run, positions, if (length(positions) == 1L) length(x) else dim(x))
   operands <- c(list(x, value), lapply(positions[are_parts], expanded))
   operate("subset", "assign_at", operands, operands = are_parts * (cumsum(are_parts) + 1L))
 }

@@ -6,7 +6,11 @@ dist_class <- c("gpu_array", "dist")
 # Whether a value can be an operand on a device.
 is_operand <- function(x) {
   (is.double(x) || is.integer(x) || is.logical(x) || is.complex(x)) &&
-    (!is.object(x) || all(oldClass(x) %in% dist_class) && oldClass(x)[1L] == "gpu_array")
+    (!is.object(x) || is_our_class(oldClass(x)))
+}
+
+is_our_class <- function(class) {
+  class[1L] == "gpu_array" && (length(class) == 1L || identical(class, dist_class))
 }
 
 is_nonempty_operand <- function(x) is_operand(x) && length(x) > 0L

@@ -116,7 +116,10 @@ all.equal <- mask("all.equal", function(...) {
 #' @rdname masks
 #' @usage NULL
 #' @export
-identical <- mask("identical", function(x, y, ...) {
+identical <- function(x, y, ...) {
+  if (!inherits(x, "gpu_array") && !inherits(y, "gpu_array")) {
+    return(base::identical(x, y, ...))
+  }
   is_alike <- typeof(x) == typeof(y) && length(x) == length(y)
   is_alike && fall_back(base::identical, x, y, ..., .cause = not_on_device)
-})
+}

@@ -6,10 +6,15 @@ whole_axis <- structure(list(), class = "anygpu_whole_axis")
 
 is_whole_axis <- function(index) inherits(index, "anygpu_whole_axis")
 
+missing_test <- function(k) call("missing", as.name(paste0("..", k)))
+
+first_missing_tests <- lapply(1:4, missing_test)
+
 given_indices <- function(...) {
-  indices <- rep(list(whole_axis), ...length())
+  indices <- vector("list", ...length())
   for (k in seq_along(indices)) {
-    if (!eval(call("missing", as.name(paste0("..", k))))) indices[k] <- list(...elt(k))
+    test <- if (k <= 4L) first_missing_tests[[k]] else missing_test(k)
+    indices[k] <- list(if (eval(test)) whole_axis else ...elt(k))
   }
   names(indices) <- ...names()
   indices
@@ -30,73 +35,62 @@ plain_indices <- function(indices) {
   as_r(indices)
 }
 
-run <- function(from, count, by = 1L) list(from = from, count = count, by = by)
+# Three doubles, where other positions are integers.
+run <- function(from, count, by = 1) as.double(c(from, count, by))
 
-is_run <- is.list
+is_run <- is.double
 
-count_of <- function(positions) if (is_run(positions)) positions$count else length(positions)
+is_whole_run <- function(positions, extent) is_run(positions) && all(positions == run(1, extent))
+
+count_of <- function(positions) if (is_run(positions)) positions[2L] else length(positions)
 
 expanded <- function(positions) {
   if (!is_run(positions)) {
     return(positions)
   }
-  as.integer(seq.int(positions$from, by = positions$by, length.out = positions$count))
+  as.integer(seq.int(positions[1L], by = positions[3L], length.out = positions[2L]))
 }
 
 # For a rule that takes a run for each axis.
-by_runs <- function(op, operands, runs) {
-  field <- function(name) vapply(runs, `[[`, 0, name)
-  operate("subset", op, operands, from = field("from"), by = field("by"), shape = field("count"))
-}
+by_runs <- function(op, operands, runs) operate("subset", op, operands, runs = unlist(runs))
 
-# Plain positions without NA, as a run if they are evenly spaced.
-as_run <- function(positions) {
-  count <- length(positions)
-  if (count < 2L) {
-    return(run(c(positions, 1L)[1L], count))
-  }
-  found <- run(positions[1L], count, positions[2L] - positions[1L])
-  if (found$by == 0L || positions[count] != found$from + (count - 1) * found$by) {
-    return(positions)
-  }
-  # R knows that `a:b` is sorted, so for that this takes no time.
-  is_even <- if (found$by == 1L) {
-    !is.unsorted(positions, strictly = TRUE)
-  } else {
-    all(positions == expanded(found))
-  }
-  if (is_even) found else positions
+# NULL unless plain numbers are all positions that exist, or leave out one end as `x[-1]` does.
+numbered <- function(index, extent) {
+  found <- .Call(wrap__find_run, index, as.double(extent))
+  if (is.logical(found)) as.integer(index) else found
 }
 
 labels_at <- function(labels, positions) {
-  is_all <- is_run(positions) && positions$count == length(labels) && positions$by == 1L
-  if (is.null(labels) || is_all) labels else labels[expanded(as_r(positions))]
+  is_same <- is.null(labels) || is_whole_run(positions, length(labels))
+  if (is_same) labels else labels[expanded(as_r(positions))]
 }
 
 # Positions for each axis, or with one index for `x` as a vector. Those from an index on the device
 # may be NA if `allows_na`, and past the end of a vector if `is_open`.
 all_positions <- function(x, indices, is_open = FALSE, allows_na = TRUE) {
-  count <- length(indices)
-  if (length(dim(x)) == 1L || !is.null(names(dim(x))) || count == 0L) {
-    return(NULL)
-  }
-  positions <- if (count > 1L) {
-    if (count != length(dim(x))) {
-      return(NULL)
+  extents <- attr(x, "dim")
+  if (length(extents) == 1L || !is.null(names(extents))) {
+    NULL
+  } else if (length(indices) == 1L) {
+    positions <- if (are_coordinates(indices[[1L]], x)) {
+      positions_at_coordinates(indices[[1L]], extents, allows_na)
+    } else {
+      positions_of(indices[[1L]], length(x), names(x), is_open, allows_na)
     }
-    labels <- if (is.null(dimnames(x))) list(NULL) else dimnames(x)
-    Map(positions_of, unname(indices), dim(x), labels, FALSE, allows_na)
-  } else if (are_coordinates(indices[[1L]], x)) {
-    list(positions_at_coordinates(indices[[1L]], dim(x), allows_na))
-  } else {
-    list(positions_of(indices[[1L]], length(x), names(x), is_open, allows_na))
+    if (!is.null(positions)) list(positions)
+  } else if (length(indices) == length(extents) && length(indices) > 0L) {
+    for (k in seq_along(indices)) {
+      positions <- positions_of(indices[[k]], extents[k], dimnames(x)[[k]], FALSE, allows_na)
+      if (is.null(positions)) return(NULL)
+      indices[[k]] <- positions
+    }
+    indices
   }
-  if (!any(vapply(positions, is.null, NA))) positions
 }
 
 positions_of <- function(index, extent, labels, is_open, allows_na) {
   if (is_whole_axis(index)) {
-    run(1L, extent)
+    run(1, extent)
   } else if (!is_gpu(index)) {
     positions_on_host(index, extent, labels)
   } else if (!is_real(index) || !allows_na && happens(is.na(index))) {
@@ -125,7 +119,7 @@ positions_on_device <- function(index, extent, is_open) {
 }
 
 positions_on_host <- function(index, extent, labels) {
-  found <- if (is_nonempty_real(index) && is.numeric(index)) one_signed(index, extent)
+  found <- if (is.numeric(index)) numbered(index, extent)
   if (!is.null(found)) {
     return(found)
   }
@@ -134,29 +128,7 @@ positions_on_host <- function(index, extent, labels) {
   } else if (!is.logical(index) || length(index) <= extent) {
     tryCatch(seq_len(extent)[as.vector(unclass(index))], error = function(e) NULL)
   }
-  if (!is.null(positions) && !anyNA(positions)) as_run(positions)
-}
-
-# For the numbers that need no list of the whole axis.
-one_signed <- function(index, extent) {
-  ends <- c(min(index), max(index))
-  if (isTRUE(all(ends >= 1L & ends < extent + 1))) {
-    as_run(as.integer(index))
-  } else if (isTRUE(all(ends <= -1L & ends >= -extent))) {
-    without_end(as.integer(-index), extent)
-  }
-}
-
-# What `x[-1]` and the like leave.
-without_end <- function(excluded, extent) {
-  found <- as_run(excluded)
-  if (is_run(found) && abs(found$by) == 1L) {
-    if (min(excluded) == 1L) {
-      run(found$count + 1L, extent - found$count)
-    } else if (max(excluded) == extent) {
-      run(1L, extent - found$count)
-    }
-  }
+  if (!is.null(positions) && !anyNA(positions)) numbered(positions, extent)
 }
 
 are_coordinates <- function(index, x) {
@@ -174,7 +146,7 @@ positions_at_coordinates <- function(index, extents, allows_na) {
     positions <- positions * extents[axis] + (suppressWarnings(as.integer(along)) - 1L)
   }
   if (!is_gpu(index)) {
-    if (isFALSE(any(is_wrong))) as_run(positions + 1L)
+    if (isFALSE(any(is_wrong))) numbered(positions + 1L, prod(extents))
   } else if (!happens(if (allows_na) is_wrong else is_wrong | is.na(is_wrong))) {
     positions + 1L
   }

@@ -67,11 +67,16 @@ is_pure_function <- function(f, found) {
 
 # Which of these `f` is, as base R has it or as we mask it.
 function_name <- function(f, names) {
-  for (home in list(topenv(), asNamespace("stats"), asNamespace("utils"))) {
-    candidates <- mget(names, home, ifnotfound = list(NULL))
-    for (name in names) if (base::identical(candidates[[name]], f)) return(name)
+  own <- if (is.primitive(f)) baseenv() else if (is.function(f)) topenv(environment(f))
+  homes <- list(topenv(), baseenv(), .BaseNamespaceEnv, asNamespace("stats"), asNamespace("utils"))
+  if (any(vapply(homes, base::identical, NA, own))) {
+    for (name in names) if (base::identical(own[[name]], f)) return(name)
   }
-  Find(function(name) base::identical(baseenv()[[name]], f), names)
+}
+
+# Quicker than a search, and nearly always the answer.
+is_listed_as <- function(f, name) {
+  is.function(f) && name %in% pure_names && !is.null(function_name(f, name))
 }
 
 is_pure_closure <- function(parameters, body, locals, home, found) {
@@ -148,7 +153,7 @@ is_pure_name <- function(name, home, mode, found) {
       }
       value <- if (name == "...") eval(quote(list(...)), home) else get(name, home)
       if (mode == "any" || is.function(value)) {
-        return(is_pure_value(value, found))
+        return(is_listed_as(value, name) || is_pure_value(value, found))
       }
     }
     home <- parent.env(home)

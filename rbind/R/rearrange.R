@@ -12,7 +12,8 @@ rearranged <- function(arrays, f) {
   positions <- f(if (is.list(arrays)) places else places[[1L]])
   values <- gpu_concatenate(lapply(Filter(Negate(is.null), unname(parts)), as.vector))
   flat <- as.vector(positions)
-  shaped_like(pick(values, if (anyNA(flat)) flat else as_run(flat), 1L), positions)
+  chosen <- if (anyNA(flat)) as.integer(flat) else numbered(flat, length(values))
+  shaped_like(pick(values, chosen, 1L), positions)
 }
 
 places_of <- function(x, last) {

@@ -5,16 +5,16 @@ NULL
 `[.gpu_array` <- function(x, ..., drop = TRUE) {
   indices <- given_indices(...)
   uses <- count_use(x, indices)
-  if (!is_operand(x) || is_read_on_host(x, uses)) {
+  if (!is_operand(x) || uses > 0L && is_read_on_host(x, uses)) {
     return(NextMethod())
   }
-  drop <- as_r(drop)
+  if (is.object(drop)) drop <- as_r(drop)
   result <- if (is_flag(drop) && is.null(names(indices))) select(x, indices, drop)
   if (is.null(result)) {
     indices <- plain_indices(indices)
     result <- rearranged(x, function(places) subscript("[", places, indices, drop = drop))
   }
-  .Call(wrap__small_uses, x, uses %% most_small_uses(x))
+  if (uses > 0L) .Call(wrap__small_uses, x, uses %% most_small_uses(x))
   result
 }
 
@@ -46,11 +46,12 @@ most_small_uses <- function(x) 1000L + as.integer(length(x) %/% 1e4)
 
 # How many small uses in a row this one makes.
 count_use <- function(x, indices) {
-  extents <- if (length(indices) == length(dim(x))) dim(x) else rep(length(x), length(indices))
+  extents <- attr(x, "dim")
+  if (length(indices) != length(extents)) extents <- rep(length(x), length(indices))
   size <- 1
   for (k in seq_along(indices)) {
     index <- indices[[k]]
-    if (is_gpu(index)) {
+    if (is.object(index) && is_gpu(index)) {
       return(0L)
     }
     is_listed <- is.character(index) || is.numeric(index) && isTRUE(index[1L] > 0)
@@ -87,9 +88,12 @@ select <- function(x, indices, drop) {
 
 # The views come first, so that there is less to gather from.
 select_slices <- function(x, positions) {
-  are_runs <- vapply(positions, is_run, NA)
-  x <- block(x, replace(positions, !are_runs, lapply(dim(x)[!are_runs], run, from = 1L)))
-  for (axis in seq_along(positions)[!are_runs]) x <- pick(x, positions[[axis]], axis)
+  runs <- positions
+  for (axis in seq_along(runs)) if (!is_run(runs[[axis]])) runs[[axis]] <- run(1, dim(x)[axis])
+  x <- block(x, runs)
+  for (axis in seq_along(runs)) {
+    if (!is_run(positions[[axis]])) x <- pick(x, positions[[axis]], axis)
+  }
   x
 }
 

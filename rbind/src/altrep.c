@@ -179,8 +179,6 @@ Description anygpu_describe(SEXP x) {
         .has_class = is_our_class(class),
         .has_labels = Rf_getAttrib(x, label_symbol(x)) != R_NilValue,
     };
-    about.has_own_handle = about.handle && R_altrep_inherits(x, class_for(about.type)) &&
-                           R_altrep_data2(x) == R_NilValue;
     about.has_other_class = class != R_NilValue && !about.has_class;
     about.has_other_attributes =
         attribute_count(x) > (about.rank > 0) + (about.has_class && XLENGTH(class) == 1) +

@@ -12,7 +12,7 @@ typedef struct {
     const int *dim;
     const char *claimed_dtype;
     R_xlen_t length;
-    int rank, type, has_class, has_other_class, has_labels, has_other_attributes, has_own_handle;
+    int rank, type, has_class, has_other_class, has_labels, has_other_attributes;
 } Description;
 
 Description anygpu_describe(SEXP x);

@@ -17,6 +17,23 @@ test_that("an option turns fallbacks into warnings or errors", {
   expect_silent(with_fallbacks("error", list(as_r(x), serialize(x + 1, NULL), if (x[1] > 0) 1)))
 })
 
+test_that("gpu_profile shows kernels, times, transfers and each fallback with its cause", {
+  x <- gpu(c(1, 2, 3))
+  code <- quote(gpu_profile({
+    inner <- gpu_profile(as_r(besselJ(x, 1)))
+    sum(x * 1:3) + stats::sd(x + 0)
+  }))
+  profile <- eval(code, list(x = x), globalenv())
+  expect_values(profile$value, 15)
+  expect_true("mul, sum, add" %in% profile$kernels$ops && all(profile$kernels$seconds > 0))
+  expect_identical(c(profile$upload_bytes, profile$download_bytes), c(24, 48))
+  expect_identical(profile$fallbacks$fun, c("besselJ", "sd"))
+  expect_output(print(profile), "3      1  stats::sd(x + 0): it reads the values", fixed = TRUE)
+  expect_output(print(gpu_profile(1)), "in 0 kernels.*No fallbacks")
+  expect_error(gpu_profile(stop("early")), "early")
+  expect_null(watch$fallbacks)
+})
+
 test_that("print and str download only what they show", {
   x <- gpu_eval(gpu(matrix(1:1e6, 1000)))
   expect_equal(counted("download_bytes", text <- capture.output(str(x))), 5 * 4)

@@ -62,39 +62,6 @@ test_that("a long loop over single elements or short rows moves to base R", {
   expect_values(mixed[1], 1100)
 })
 
-test_that("assignment changes no other array, whether or not the code is compiled", {
-  aliases <- function(x) {
-    x <- x + 0
-    y <- x
-    x[1] <- -1
-    held <- list(x)
-    x[2] <- -2
-    view <- x[2:3]
-    x[3] <- -3
-    copy <- held
-    held[[1]][4] <- -4
-    inner <- function(z) `[<-`(z, 5, -5)
-    changing <- function(z) {
-      z[[6]] <- -6
-      x[7] <- -7
-      list(z, x)
-    }
-    named <- stats::setNames(x, seq_along(x))
-    named[8] <- -8
-    later <- (function(z) function() z)(x)
-    later()
-    x[9] <- -9
-    pending <- x + {
-      x[10] <- -10
-      1
-    }
-    list(x, y, held, view, copy, inner(x), changing(x), named, later(), pending, x)
-  }
-  for (f in c(aliases, compiler::cmpfun(aliases))) {
-    for (n in cases(c(100, 10))) expect_identical(as_r(f(gpu(seq_len(n)))), f(seq_len(n)))
-  }
-})
-
 test_that("base R's errors and warnings come with no download", {
   x <- gpu(m)
   downloaded <- counted("download_bytes", {

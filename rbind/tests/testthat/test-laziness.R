@@ -64,3 +64,14 @@ test_that("results that R has yet to collect do not pile up on the device", {
   }, 0)
   expect_lt(max(growth), 512 * 2^20)
 })
+
+test_that("a loop that fills columns does not keep every version of the matrix", {
+  skip_if_not(runs_all)
+  paths <- gpu_eval(gpu_fill(1, c(2^17, 100)) + 0)
+  invisible(gc())
+  start <- gpu_stats()$bytes_in_use
+  for (j in 2:60) paths[, j] <- paths[, j - 1] + 1
+  gpu_eval(paths)
+  expect_lt(gpu_stats()$bytes_in_use - start, 1.5 * 2^30)
+  expect_values(paths[2^17, 59:61], c(59, 60, 1))
+})

@@ -1,7 +1,9 @@
 test_that("a mask is exported, with the arguments of the function that it hides", {
   hidden <- intersect(ls(asNamespace("anygpu")), c(ls(baseenv()), getNamespaceExports("stats")))
   expect_gt(length(hidden), 50)
-  with_dots <- c("%*%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans")
+  with_dots <- c(
+    "%*%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans", "identical"
+  )
   for (name in setdiff(hidden, with_dots)) {
     original <- get(name, asNamespace("stats"))
     expect_identical(formals(getExportedValue("anygpu", name)), formals(original), label = name)

@@ -1,7 +1,8 @@
 //! The `.Call`s that build and read arrays. R code has checked the arguments, and sets every
 //! attribute of a result but its class, dtype and `dim`.
 
-use crate::handle::{self, resident, wrap};
+use crate::collector;
+use crate::handle::{resident, wrap};
 use crate::host;
 use crate::kind::{Kind, MAX_EXACT};
 use crate::object::Object;
@@ -72,6 +73,9 @@ fn operate(family: &str, op: &str, operands: List, options: List) -> Robj {
         let operands: Vec<Robj> = operands.values().collect();
         let request = Request::new(op, &operands, &options)?;
         let wrapped = |x: Vector| {
+            if rules::is_stored(family, op) {
+                collector::promise(x.array.len().saturating_mul(x.array.dtype().width()));
+            }
             let has_dim = x.array.rank() > 1;
             wrap(x, request.site, has_dim)
         };
@@ -209,18 +213,9 @@ fn has_true(x: Robj) -> Robj {
     call(|| Ok(happens(&Operand::new(&x)?.alone()?.array.eq(1)?)?.into()))
 }
 
-/// Gives `x`, which R is assigning to and nothing else refers to, the values of `result`. Says
-/// whether it could.
-#[extendr]
-fn overwrite(x: Robj, result: Robj) -> bool {
-    let objects = Object::of(&x).zip(Object::of(&result));
-    objects.is_some_and(|(x, result)| handle::overwrite(&x, &result))
-}
-
 extendr_module! {
     mod calls;
     fn has_true;
-    fn overwrite;
     fn place;
     fn place_among;
     fn prepare_download;

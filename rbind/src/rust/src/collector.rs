@@ -8,6 +8,8 @@ use std::time::Instant;
 const HEADROOM: (u64, u64) = (256 << 20, 4 << 30);
 /// Growth beyond this is collected if that is cheap, since a reused buffer beats a fresh one.
 const WORTH_COLLECTING: u64 = 16 << 20;
+/// Pending results are collected when they would take this much, or the headroom if that is more.
+const MOST_PROMISED: u64 = 1 << 30;
 /// Cheap means that the time since the last collection is this many times what it took.
 const REST: u32 = 20;
 
@@ -17,12 +19,19 @@ thread_local! {
     /// The least in use since the last collection of any kind.
     static RECENT: Cell<u64> = const { Cell::new(0) };
     static RESTED_AT: Cell<Option<Instant>> = const { Cell::new(None) };
-    static UPDATE_IS_DUE: Cell<bool> = const { Cell::new(false) };
+    /// The count of kernels, and the bytes that have been promised since it was that.
+    static PROMISED: Cell<(u64, u64)> = const { Cell::new((0, 0)) };
 }
 
-/// A dead temporary such as `x[, j]` would keep an array of this size from being updated in place.
-pub fn expect_update(bytes: usize) {
-    UPDATE_IS_DUE.set(bytes as u64 >= WORTH_COLLECTING);
+/// Notes a pending result that will be stored if R still holds it when it is computed. In a loop
+/// such as `x[, j] <- y`, R would hold every version of `x`, and none could be updated in place.
+pub fn promise(bytes: usize) {
+    PROMISED.set((anygpu::stats().kernels, promised().saturating_add(bytes as u64)));
+}
+
+fn promised() -> u64 {
+    let (kernels, bytes) = PROMISED.get();
+    if bytes > 0 && kernels == anygpu::stats().kernels { bytes } else { 0 }
 }
 
 fn bytes_in_use() -> u64 {
@@ -58,9 +67,11 @@ pub fn relieve_pressure() {
         if bytes_in_use() > live + headroom / 4 * 3 {
             collect_all();
         }
-    } else if UPDATE_IS_DUE.take()
-        || in_use >= recent + WORTH_COLLECTING
-            && RESTED_AT.get().is_none_or(|at| Instant::now() > at)
+    } else if promised() > headroom.max(MOST_PROMISED) {
+        collect_all();
+        PROMISED.take();
+    } else if in_use.saturating_add(promised()) >= recent + WORTH_COLLECTING
+        && RESTED_AT.get().is_none_or(|at| Instant::now() > at)
     {
         collect_young();
     }

@@ -3,7 +3,7 @@
 use crate::object::{self, Object};
 use crate::placement::Site;
 use crate::vector::Vector;
-use crate::{collector, host, session};
+use crate::{host, session};
 use anygpu::{Error, ErrorKind, Result};
 use extendr_api::Robj;
 use std::cell::RefCell;
@@ -56,22 +56,6 @@ pub fn small_uses(x: &Object, count: Option<i32>) -> i32 {
     let Some(handle) = (unsafe { x.handle.cast::<Handle>().as_mut() }) else { return 0 };
     handle.small_uses = count.unwrap_or(handle.small_uses);
     handle.small_uses
-}
-
-/// Lets go of the old values at once, as R's collector would not, so that the engine can update
-/// their memory in place.
-pub fn overwrite(x: &Object, result: &Object) -> bool {
-    if !x.has_own_handle || !result.has_own_handle || x.handle == result.handle {
-        return false;
-    }
-    // SAFETY: as in `resident`, and they are two handles.
-    let (old, new) = unsafe { (&mut *x.handle.cast::<Handle>(), &*result.handle.cast::<Handle>()) };
-    let fits = old.vector.kind == new.vector.kind && x.len == result.len;
-    if fits {
-        *old = new.clone();
-        collector::expect_update(old.host_bytes());
-    }
-    fits
 }
 
 /// The device's copy of `x`, brought up to date, if it has one.

@@ -5,8 +5,10 @@ use crate::object::Object;
 use crate::operand::Operand;
 use crate::placement;
 use crate::session::{self, call};
-use anygpu::{Array, Device, Result, ShaderCode};
+use anygpu::{Array, Device, Profiler, Result, ShaderCode, StepReport};
 use extendr_api::prelude::{Conversions, List, Raw, Robj, extendr, extendr_module};
+use std::cell::RefCell;
+use std::time::Duration;
 
 /// Every `gpu_array` in `x`, through any lists.
 fn arrays_in(x: &Robj) -> Result<Vec<Array>> {
@@ -85,19 +87,46 @@ fn evaluate(arrays: Robj) -> Robj {
     call(|| Ok(anygpu::eval(&arrays_in(&arrays)?.iter().collect::<Vec<_>>())?.into()))
 }
 
+fn step_columns(steps: &[StepReport]) -> Vec<(&'static str, Robj)> {
+    vec![
+        ("kind", column(steps, |step| step.kind.to_string())),
+        ("device", column(steps, |step| step.device.name().to_owned())),
+        ("size", column(steps, |step| step.size.clone())),
+        ("ops", column(steps, |step| step.ops.join(", "))),
+        ("bytes_read", column(steps, |step| step.bytes_read as f64)),
+        ("bytes_written", column(steps, |step| step.bytes_written as f64)),
+    ]
+}
+
+thread_local! {
+    /// One for each `gpu_profile()` that is running, the innermost last.
+    static PROFILERS: RefCell<Vec<Profiler>> = RefCell::default();
+}
+
+#[extendr]
+fn start_profile() {
+    PROFILERS.with_borrow_mut(|profilers| profilers.push(Profiler::start()));
+}
+
+#[extendr]
+fn profiled_steps() -> Robj {
+    let timed = PROFILERS.with_borrow(|profilers| profilers.last().map(Profiler::steps));
+    let (steps, times): (Vec<_>, Vec<_>) = timed.into_iter().flatten().unzip();
+    let mut columns = step_columns(&steps);
+    columns.push(("seconds", column(&times, Duration::as_secs_f64)));
+    List::from_pairs(columns).into()
+}
+
+#[extendr]
+fn end_profile() {
+    PROFILERS.with_borrow_mut(Vec::pop);
+}
+
 #[extendr]
 fn explain(arrays: Robj) -> Robj {
     call(|| {
         let explanation = anygpu::explain(&arrays_in(&arrays)?.iter().collect::<Vec<_>>())?;
-        let steps = &explanation.steps;
-        let columns = List::from_pairs([
-            ("kind", column(steps, |step| step.kind.to_string())),
-            ("device", column(steps, |step| step.device.name().to_owned())),
-            ("size", column(steps, |step| step.size.clone())),
-            ("ops", column(steps, |step| step.ops.join(", "))),
-            ("bytes_read", column(steps, |step| step.bytes_read as f64)),
-            ("bytes_written", column(steps, |step| step.bytes_written as f64)),
-        ]);
+        let columns = List::from_pairs(step_columns(&explanation.steps));
         Ok(List::from_pairs([
             ("steps", columns.into()),
             ("report", Robj::from(explanation.to_string())),
@@ -151,6 +180,9 @@ extendr_module! {
     fn set_cache_folder;
     fn evaluate;
     fn explain;
+    fn start_profile;
+    fn profiled_steps;
+    fn end_profile;
     fn shaders;
     fn stats;
     fn count_fallback;

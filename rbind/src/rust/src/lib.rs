@@ -12,6 +12,7 @@ mod operand;
 mod placement;
 mod request;
 mod rules;
+mod runs;
 mod session;
 mod text;
 mod transform;
@@ -23,6 +24,7 @@ extendr_api::extendr_module! {
     use calls;
     use files;
     use inspect;
+    use runs;
     use text;
     use transform;
 }

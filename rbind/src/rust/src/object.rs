@@ -20,7 +20,6 @@ struct Description {
     has_other_class: c_int,
     has_labels: c_int,
     has_other_attributes: c_int,
-    has_own_handle: c_int,
 }
 
 unsafe extern "C" {
@@ -59,8 +58,6 @@ pub struct Object<'a> {
     pub has_labels: bool,
     /// Besides those, `dim`, the class and `gpu_dtype`.
     pub has_other_attributes: bool,
-    /// No wrapper of R's stands before the handle, and no host copy behind it.
-    pub has_own_handle: bool,
 }
 
 pub enum Values<'a> {
@@ -107,7 +104,6 @@ impl<'a> Object<'a> {
             claimed_dtype,
             has_other_attributes: about.has_other_attributes != 0,
             has_labels: about.has_labels != 0,
-            has_own_handle: about.has_own_handle != 0,
         })
     }
 

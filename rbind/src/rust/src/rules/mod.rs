@@ -37,3 +37,9 @@ pub fn family(name: &str) -> Result<fn(&Request) -> Result<Answer>> {
         _ => return Err(unknown(name)),
     })
 }
+
+/// Whether an op ends in a routine or a product, whose result is kept while anything holds it.
+pub fn is_stored(family: &str, op: &str) -> bool {
+    ["linalg", "linear", "order", "scan"].contains(&family)
+        || ["assign_block", "concatenate", "pad", "update"].contains(&op)
+}

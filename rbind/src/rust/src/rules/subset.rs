@@ -25,13 +25,12 @@ struct Run {
 
 /// One for each of the engine's axes.
 fn runs(request: &Request) -> Result<Vec<Run>> {
-    let (from, by) = (request.extents("from")?, request.numbers("by")?);
-    let run = |((from, count), by): ((usize, usize), &f64)| {
-        let (step, descends) = (by.abs() as usize, *by < 0.0);
-        let lowest = from - 1 - if descends { (count - 1) * step } else { 0 };
+    let run = |run: &[f64]| {
+        let (count, step, descends) = (run[1] as usize, run[2].abs() as usize, run[2] < 0.0);
+        let lowest = run[0] as usize - 1 - if descends { (count - 1) * step } else { 0 };
         Run { lowest, count, step, descends }
     };
-    Ok(from.into_iter().zip(request.extents("shape")?).zip(by.iter().rev()).map(run).collect())
+    Ok(request.numbers("runs")?.chunks(3).rev().map(run).collect())
 }
 
 /// With one run, the operand counts as a vector.
@@ -80,7 +79,8 @@ fn assign(request: &Request) -> Result<Vector> {
         }
         "assign_block" => {
             let runs = runs(request)?;
-            let mut patch = value.recycled(&request.extents("shape")?)?.array;
+            let mut patch =
+                value.recycled(&runs.iter().map(|run| run.count).collect::<Vec<_>>())?.array;
             for (axis, _) in runs.iter().enumerate().filter(|(_, run)| run.descends) {
                 patch = patch.flip(axis)?;
             }
