@@ -6,11 +6,12 @@
 #' @section On the device:
 #' * Every operator, and all of the Math, Summary and Complex groups.
 #' * `is.na` and its kin, `as.double` and its kin, `anyNA`, `mean`, `median`, `quantile`, `rowsum`.
-#' * `[`, `c`, `cbind`, `rbind`, `sort`, `rev`, `t`, `aperm`, `drop`, `dim<-`.
+#' * `[`, `[[` and assignment to them, `head`, `tail`, `rep`, `diff`, `scale`, `weighted.mean`.
+#' * `c`, `cbind`, `rbind`, `sort`, `rev`, `t`, `aperm`, `drop`, `dim<-`, `as.matrix`.
 #' * The functions in [masks], and those whose names begin with `gpu_`.
 #'
 #' Any other function downloads the values and runs in base R. [gpu_stats()] counts that as a
-#' fallback.
+#' fallback, and [gpu_profile()] gives its cause.
 #'
 #' @section Errors:
 #' Errors have class `anygpu_error`. Arrays that exist are unharmed by one.

@@ -3,16 +3,22 @@
 #' These are not generic in every supported version of R. With a `gpu_array` they run on its device.
 #' Plain values go to the function in base or stats, whose help describes the arguments.
 #'
-#' * Products: `%*%`, `crossprod`, `tcrossprod`, `outer` with an operator, `diag`, `fft`, `mvfft`.
-#' * Summaries: `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sd`, `var` of a vector, `which.min`,
-#'   `which.max`, and `max.col` with `ties.method` `"first"` or `"last"`.
-#' * `apply` with `sum`, `prod`, `mean`, `min`, `max`, `any`, `all`, `median`, `quantile`, `var`,
-#'   `sd`, `which.min`, `which.max`, or `cumsum` and its kin.
+#' * Products: `%*%`, `crossprod`, `tcrossprod`, `%o%`, `fft`, `mvfft`.
+#' * Shapes: `matrix`, `array`, `diag`, `diag<-`, `row`, `col`, `upper.tri`, `lower.tri`,
+#'   `toeplitz`.
+#' * Summaries: `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sd`, `which.min`, `which.max`,
+#'   `max.col`, and `tapply` with `sum` or `mean`.
+#' * Statistics: `var`, `cov` and `cor` but for Kendall's method, `dist`, `mahalanobis`,
+#'   `complete.cases`.
+#' * `apply`, `sweep` and `outer` with a pure function: one that calls only arithmetic, indexing,
+#'   summaries and the like, or other pure functions. Base R runs any other.
 #' * Order: `order`, `rank`, `which`, `findInterval`, `tabulate`.
-#' * Elementwise: `ifelse` when `test` is a `gpu_array`, `pmin`, `pmax`, `atan2`, `lbeta`,
-#'   `lchoose`, and `bitwAnd` and its kin.
+#' * Elementwise: `ifelse`, `pmin`, `pmax`, `atan2`, `lbeta`, `lchoose`, and `bitwAnd` and its kin.
 #' * Distributions: d, p and q of `norm`, `logis`, `unif`, `exp` and `lnorm`; d and p of `gamma`,
 #'   `chisq`, `beta`, `t`, `binom` and `pois`.
+#'
+#' `identical`, `all.equal`, `is.vector`, `rle` and `embed` are masked so that they see the values,
+#' and not the class.
 #'
 #' With an argument that the device does not take, such as `ncp`, the values are downloaded and base
 #' R gives the answer.

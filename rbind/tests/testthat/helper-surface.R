@@ -84,6 +84,11 @@ surface <- list(
     calls_of("%*% crossprod tcrossprod", f(m, m2), f(m, across), f(along, m), f(v, w)),
     calls_of("crossprod tcrossprod", f(m)), calls_of("fft mvfft", f(x, flag)), alist(x %o% v)
   ),
+  `Linear algebra` = alist(
+    solve(s), solve(s, s[, 1]), chol(s), chol2inv(s), backsolve(s, s, transpose = flag),
+    forwardsolve(s, s), det(s), determinant(s), qr.solve(s, s), svd(s, 0, 0), norm(s, "F"),
+    eigen(s, only.values = TRUE), kronecker(s, s), s %x% s, mahalanobis(s, s[, 1], s)
+  ),
   `With a function` = alist(
     outer(v, x, "-"), outer(v, w, function(p, q, k) pmax(p, q) * k, k = 2), sweep(m, 2, across),
     sweep(m, 1, along, function(p, q) p * q + 1), sweep(a, c(3, 1), a[1, 1, 1], "/"),
@@ -120,6 +125,13 @@ random_array <- function(extents, type, is_tame) {
   array(values, extents, if (any(lengths(labels) > 0L)) labels)
 }
 
+# Of the type and the length of `like`.
+positive_definite <- function(like) {
+  size <- length(like)
+  values <- diag(size) * (size + 1) + if (is.logical(like)) 0 else 1
+  array(as.vector(values, typeof(like)), c(size, size))
+}
+
 random_index <- function(extent, is_tame) {
   some <- function(pool, count = sample.int(4L, 1L)) pool[sample.int(length(pool), count, TRUE)]
   if (is_tame) {
@@ -137,7 +149,8 @@ draws <- alist(
   v = of(extent()), m = of(extent(), extent()), a = of(extent(), extent(), extent()),
   x = if (is_tame) m else one_of(v, v, m, m, a),
   y = if (is_tame) of(shape(x)) else one_of(of(shape(x)), of(shape(x)), of(1L), of(extent())),
-  w = of(length(v)), m2 = of(nrow(m), if (is_tame) ncol(m) else extent()),
+  s = positive_definite(of(extent())), w = of(length(v)),
+  m2 = of(nrow(m), if (is_tame) ncol(m) else extent()),
   along = of(nrow(m)), across = of(ncol(m)), test = random_array(shape(x), "logical", is_tame),
   value = if (is_tame) of(1L) else one_of(of(1L), of(1L), of(2L), of(extent())),
   group = random_values(nrow(m), one_of("integer", "double", "logical"), is_tame),

@@ -1,0 +1,17 @@
+# Functions that have no rule on the device, and that the programs use.
+expected_fallbacks <- c("approx", "filter", "p.adjust")
+
+for (path in list.files(system.file("workloads", package = "anygpu"), full.names = TRUE)) {
+  test_that(paste(basename(path), "gives base R's answer, unedited"), {
+    code <- parse(path)[[1L]]
+    in_base_r <- eval(code, unmasked_scope)
+    inputs <- in_base_r$inputs(1)
+    profile <- gpu_profile(do.call(eval(code, globalenv())$run, gpu(inputs)))
+    expect_null(mismatch(as_r(profile$value), do.call(in_base_r$run, inputs), 1e-8, 0))
+    expect_identical(setdiff(profile$fallbacks$fun, expected_fallbacks), character())
+    # Twice the largest input would be a loop that downloads one.
+    if (nrow(profile$fallbacks) == 0L) {
+      expect_lt(profile$download_bytes, 8 * max(lengths(inputs)) / 2)
+    }
+  })
+}
