@@ -72,7 +72,10 @@ pub struct Compiled {
 
 /// The arguments of a function that is being traced. They can be added as the need for them shows.
 #[derive(Clone)]
-pub struct Inputs(Rc<RefCell<Option<(Trace, Vec<Array>)>>>);
+pub struct Inputs(Rc<RefCell<Option<OpenTrace>>>);
+
+/// With its placeholders so far.
+type OpenTrace = (Trace, Vec<Array>);
 
 impl Inputs {
     /// A placeholder for one more argument, with the shape, dtype and device of `example`.
