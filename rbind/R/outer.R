@@ -18,7 +18,8 @@ outer <- function(X, Y, FUN = "*", ...) {
   }
   dim(result) <- unlist(lapply(operands, shape), use.names = FALSE)
   if (any(vapply(operands, has_labels, NA))) {
-    dimnames(result) <- do.call(c, lapply(operands, labels_by_axis))
+    labels <- lapply(operands, function(x) labels_by_axis(attributes(x), length(shape(x))))
+    dimnames(result) <- do.call(c, labels)
   }
   result
 }
@@ -36,9 +37,4 @@ outer_by_operator <- function(operands, f) {
   if (!is.null(op)) {
     operate("elementwise", op, if (needs_doubles) lapply(operands, as.double) else operands)
   }
-}
-
-labels_by_axis <- function(x) {
-  labels <- if (is.array(x)) dimnames(x) else list(names(x))
-  if (is.null(labels)) vector("list", length(dim(x))) else labels
 }

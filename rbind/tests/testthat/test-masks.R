@@ -37,3 +37,12 @@ test_that("a mask evaluates each argument once", {
   gpu(1:3)[counting(5)]
   expect_equal(count, 4)
 })
+
+test_that("no two files of the package define one name", {
+  paths <- list.files(test_path("..", "..", "R"), full.names = TRUE)
+  skip_if(length(paths) == 0L)
+  assigns <- function(code) is.call(code) && identical(code[[1L]], quote(`<-`))
+  code <- Filter(assigns, unlist(lapply(paths, function(path) as.list(parse(path)))))
+  names <- vapply(code, function(line) deparse1(line[[2L]]), "")
+  expect_identical(names[duplicated(names)], character())
+})
