@@ -107,7 +107,7 @@ impl Array {
     }
 
     /// [`Array::take_along`] for i32 indices. One that is out of range gives some element or other.
-    pub(super) fn gather(&self, indices: &Self, axis: usize) -> Result<Self> {
+    pub(crate) fn gather(&self, indices: &Self, axis: usize) -> Result<Self> {
         let (shape, device) = (self.shape_along("take", indices, axis)?, self.device());
         if self.is_empty() || shape.contains(&0) {
             return Self::full(&shape, 0, self.dtype(), device);

@@ -34,6 +34,7 @@ pub use convolve::Convolution;
 pub use distributions::{Distribution, Tail};
 pub use einsum::einsum;
 pub use linalg::{LogDeterminant, Lu, Norm, Qr, Svd, SymmetricEigen, Triangle};
+pub(crate) use linalg::{inner, outer};
 pub use operand::Operand;
 pub use random::Random;
 pub use read::{eval_async, explain};

@@ -19,7 +19,12 @@ test_that("R's functions have the derivatives of base R's", {
     dnorm(x, x[1], x[2], log = TRUE), pnorm(x, lower.tail = FALSE), qlogis(x / 2),
     dgamma(2, shape = x, rate = x[1]), pgamma(x, x[2]), pt(x, 3 + x[1]), pbeta(0.3, x, 2),
     dpois(2, x), dbinom(1, 3, x / 2, log = TRUE), weighted.mean(x[, 1], x[, 2]), log(x, 3),
-    sum(c(x, NA) * x[1], na.rm = TRUE), mean(c(x, NA)^2, na.rm = TRUE), round(x) * x
+    sum(c(x, NA) * x[1], na.rm = TRUE), mean(c(x, NA)^2, na.rm = TRUE), round(x) * x,
+    solve(x[-1, ]), solve(x[-1, ], x[1, ]), chol(crossprod(x)), chol2inv(x), det(x[-1, ]),
+    determinant(x[-2, ])$modulus, backsolve(x, x[-1, ], transpose = TRUE), qr.Q(qr(x)),
+    qr.R(qr(t(x))), qr.coef(qr(x[, -1]), x[, 1]), qr.resid(qr(x[, -1]), x[, 1]), qr.solve(x[-1, ]),
+    svd(x)$d, svd(x)$u^2, svd(t(x))$v^2, eigen(crossprod(x))$vectors^2, norm(x, "2"), x %x% x[1:2, ],
+    eigen(x[-1, ], symmetric = TRUE, only.values = TRUE)$values, mahalanobis(x, x[1, ], cov(x))
   )
   for (code in cases(functions, 3L)) {
     f <- as.function(c(alist(x = ), code)) # nolint: spaces_inside_linter.

@@ -1,11 +1,33 @@
-//! The routines under `vmap` and `jit`.
+//! The routines under `vmap` and `jit`, and derivatives where a formula could divide by zero.
 
 use super::matrix::{Matrix, Trial};
 use crate::oracle::Host;
 use crate::targets::{Outcome, cases};
-use anygpu::{Array, DType, Device, Jit, Result, vmap};
+use anygpu::{Array, DType, Device, Jit, Norm, Result, gradient, vmap};
 
 cases! { shared on cpu gpu: vmap_and_jit_agree_with_a_batch }
+cases! { shared on cpu: gradients_exist_at_singular_matrices_and_repeated_values }
+
+fn gradients_exist_at_singular_matrices_and_repeated_values(device: Device) -> Outcome {
+    type Function = fn(&Array) -> Result<Array>;
+    let identity = [1.0, 0.0, 0.0, 1.0];
+    let cases: [(Function, [f64; 4], [f64; 4]); 7] = [
+        (Array::determinant, [1.0, 2.0, 3.0, 6.0], [6.0, -3.0, -2.0, 1.0]),
+        (Array::determinant, [0.0, 2.0, 0.0, 5.0], [5.0, 0.0, -2.0, 0.0]),
+        (Array::determinant, [0.0; 4], [0.0; 4]),
+        (|x| x.symmetric_eigen()?.values.pow(2), identity, [2.0, 0.0, 0.0, 2.0]),
+        (|x| Ok(x.svd()?.values), identity, identity),
+        (|x| x.norm(Norm::Nuclear), identity, identity),
+        (|x| x.pseudo_inverse(None), identity, [-1.0; 4]),
+    ];
+    for (function, point, expected) in cases {
+        let x = [Array::from_slice(&point, &[2, 2], device)?];
+        let found = gradient(&x, |x| function(&x[0])?.sum(..))?[0].to_vec::<f64>()?;
+        let is_close = found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-13);
+        assert!(is_close, "at {point:?}: {found:?}, not {expected:?}");
+    }
+    Ok(())
+}
 
 fn everything(x: &[Array]) -> Result<Vec<Array>> {
     let (a, svd) = (&x[0], x[0].svd()?);

@@ -1,8 +1,8 @@
 //! Functions that between them use every primitive, and every way of viewing an array.
 
 use anygpu::{
-    Array, Convolution, DType, Distribution, Order, Random, Result, Tail, custom_gradient, einsum,
-    fold, if_else, vmap,
+    Array, Convolution, DType, Distribution, Norm, Order, Random, Result, Tail, Triangle,
+    custom_gradient, einsum, fold, if_else, vmap,
 };
 
 pub struct Entry {
@@ -24,6 +24,38 @@ fn indices(values: &[i32], like: &Array) -> Result<Array> {
 fn both_parts(z: Result<Array>) -> Result<Array> {
     let z = z?;
     Array::stack(&[&z.real(), &z.imag()], 0)
+}
+
+/// Well conditioned, with distinct singular values, and rows in an order that needs pivoting.
+fn regular(x: &Array) -> Result<Array> {
+    let &[.., rows, columns] = x.shape() else { unreachable!("it is a matrix") };
+    let weights = Array::iota(&[columns], x.dtype(), x.device())?.mul(3)?.add(6)?;
+    x + Array::eye(rows, columns, x.dtype(), x.device())?.mul(weights)?.flip(0)
+}
+
+fn definite(x: &Array) -> Result<Array> {
+    regular(&x.flip(x.rank() - 2)?)?.flip(x.rank() - 2)
+}
+
+fn joined(parts: &[Array]) -> Result<Array> {
+    let flat = parts.iter().map(Array::flatten).collect::<Result<Vec<_>>>()?;
+    Array::concatenate(&flat.iter().collect::<Vec<_>>(), 0)
+}
+
+fn lu_factors(x: &[Array]) -> Result<Array> {
+    let lu = regular(&x[0])?.lu()?;
+    joined(&[lu.lower()?, lu.upper()?])
+}
+
+fn qr_factors(x: &[Array]) -> Result<Array> {
+    let qr = regular(&x[0])?.qr()?;
+    joined(&[qr.complete_q()?, qr.r()?])
+}
+
+/// In a form that the signs of the vectors do not change.
+fn svd_factors(x: &[Array]) -> Result<Array> {
+    let svd = regular(&x[0])?.svd()?;
+    joined(&[svd.u.pow(2)?, (&svd.v * svd.u.at(0, 0))?, svd.values])
 }
 
 /// The GPU targets run these, and the CPU all.
@@ -97,6 +129,42 @@ pub const REST: &[Entry] = entries! {
         both_parts(z.exp()?.mul(z.sqrt()?)?.div(z.log()?.add(3)?))
     };
     "complex powers" [3] [3]: |x| both_parts(x[0].complex(&x[1])?.pow(x[1].complex(0.5)?)?.div(x[0].complex(1)?));
+    "cholesky" [2, 4, 4]: |x| definite(&x[0])?.cholesky();
+    "triangular solves" [3, 3] [2, 3, 2]: |x| {
+        let matrix = definite(&x[0])?;
+        let halfway = matrix.solve_triangular(&x[1], Triangle::Lower)?;
+        matrix.transpose().solve_triangular(&halfway, Triangle::Lower)?
+            + matrix.solve_triangular(&halfway, Triangle::Upper)
+    };
+    "tall lu" [5, 3]: lu_factors;
+    "wide lu" [3, 5]: lu_factors;
+    "solve and inverse" [4, 4] [4]: |x| regular(&x[0])?.solve(&x[1])? * regular(&x[0])?.inverse();
+    "determinants" [2, 3, 3]:
+        |x| regular(&x[0])?.determinant()?.div(500)? + regular(&x[0])?.log_determinant()?.log_magnitude;
+    "tall qr" [2, 5, 3]: qr_factors;
+    "square qr" [3, 3]: qr_factors;
+    "wide qr" [3, 5]: qr_factors;
+    "least squares" [5, 3] [5, 2]: |x| {
+        let matrix = regular(&x[0])?;
+        matrix.transpose().least_squares(&matrix.least_squares(&x[1])?)?.mul(50)
+    };
+    "eigen" [2, 3, 3]: |x| {
+        let eigen = definite(&x[0])?.symmetric_eigen()?;
+        joined(&[eigen.vectors.pow(2)?, eigen.values])
+    };
+    "tall svd" [5, 3]: svd_factors;
+    "square svd" [3, 3]: svd_factors;
+    "wide svd" [2, 4]: svd_factors;
+    "values alone" [3, 3] [3, 4]:
+        |x| definite(&x[0])?.symmetric_eigenvalues()? * regular(&x[1])?.singular_values();
+    "pseudo-inverses" [4, 2] [2, 3]: |x| {
+        let product = regular(&x[0])?.matmul(&regular(&x[1])?)?;
+        (product.pseudo_inverse(None)? + product.pseudo_inverse(Some(1e-6)))?.mul(50)
+    };
+    "norms and kronecker" [3, 4] [2, 2]: |x| {
+        let norms = [Norm::One, Norm::Frobenius, Norm::Spectral].map(|norm| regular(&x[0])?.norm(norm));
+        joined(&norms.into_iter().collect::<Result<Vec<_>>>()?)?.insert_axis(0)?.kronecker(&x[1])
+    };
     "another device" [3]: |x| x[0].to_device(anygpu::Device::cpu())?.pow(3)?.to_device(x[0].device());
     "a custom rule" [3] [3]: |x| {
         let cube = |x: &[Array]| Ok(vec![x[0].pow(3)?]);

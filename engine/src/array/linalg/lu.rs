@@ -68,7 +68,12 @@ impl Array {
 
     /// The determinant of each matrix.
     pub fn determinant(&self) -> Result<Self> {
-        self.square_lu("determinant")?.determinant()
+        self.check_square("determinant")?;
+        Self::with_simple_rule(
+            &[&self.to_factor("determinant")?.0],
+            |x| x[0].lu()?.determinant(),
+            |x, _, g| Ok(vec![x[0].lu()?.cofactors()?.mul(g.extended(2)?)?]),
+        )
     }
 
     /// The sign of each determinant, and the logarithm of its size.
@@ -133,10 +138,7 @@ impl Lu {
 
     /// The inverse of `A`.
     pub fn inverse(&self) -> Result<Array> {
-        let size = self.factors.check_square("inverse")?;
-        let ones =
-            self.order.cast(DType::I32)?.eq(Array::iota(&[size], DType::I32, self.device())?)?;
-        self.solution(&ones, |ones| self.divide(ones))
+        self.solution(&self.permutation_matrix()?, |ones| self.divide(ones))
     }
 
     /// The determinant of `A`.
@@ -171,6 +173,23 @@ impl Lu {
         };
         let condition = inverse_norm.mul(&self.one_norm)?;
         condition.is_finite()?.select(condition.pow(-1)?, 0)
+    }
+
+    /// The derivative of the determinant. It is smooth, so a zero pivot may become a rounding error.
+    fn cofactors(&self) -> Result<Array> {
+        let (size, epsilon) = (self.factors.check_square("determinant")?, self.factors.epsilon());
+        let norm = self.one_norm.stop_gradient()?.extended(2)?;
+        let nudge = norm.gt(0)?.select(&norm, epsilon)?.mul(epsilon)?;
+        let is_diagonal = Array::eye(size, size, DType::Bool, self.device())?;
+        let factors = self.factors.add(is_diagonal.and(self.factors.eq(0)?)?.select(nudge, 0)?)?;
+        let regular = Self { factors, ..self.clone() };
+        let inverse = regular.divide(&self.permutation_matrix()?.cast(self.factors.dtype())?)?;
+        inverse.matrix_transpose()?.mul(regular.determinant()?.extended(2)?)
+    }
+
+    fn permutation_matrix(&self) -> Result<Array> {
+        let size = self.factors.check_square("inverse")?;
+        self.order.cast(DType::I32)?.eq(Array::iota(&[size], DType::I32, self.device())?)
     }
 
     /// One step of Hager's method. The order of the rows does not matter to the norm.

@@ -5,17 +5,19 @@
 mod lu;
 mod norm;
 mod qr;
+mod slopes;
 mod spectral;
 mod triangular;
 
 pub use lu::{LogDeterminant, Lu};
 pub use norm::Norm;
 pub use qr::Qr;
+pub use slopes::{inner, outer};
 pub use spectral::{Svd, SymmetricEigen};
 pub use triangular::Triangle;
 
 use super::Array;
-use super::trace::{Check, is_deferring};
+use super::trace::Check;
 use crate::device::Device;
 use crate::error::{Result, bail, error};
 use crate::graph::{
@@ -120,7 +122,7 @@ impl Array {
     }
 
     /// The matrices that follow each other in a routine's output, given their rows and columns.
-    fn unpack<const N: usize>(&self, extents: [[usize; 2]; N]) -> Result<[Self; N]> {
+    pub(crate) fn unpack<const N: usize>(&self, extents: [[usize; 2]; N]) -> Result<[Self; N]> {
         let (axis, mut start, mut parts) = (self.rank() - 1, 0, Vec::new());
         for [rows, columns] in extents {
             let part = self.slice(axis, start..start + rows * columns)?;
@@ -133,8 +135,6 @@ impl Array {
     /// The same values, which cannot be computed unless the i32 `status` is 0. It replaces any
     /// `{status}` in the message.
     fn unless(&self, status: &Self, message: String) -> Result<Self> {
-        // Of a check that is put off, only whether it failed is kept.
-        let message = if is_deferring() { message.replace("{status}", "k") } else { message };
         Check { fault: status.clone(), message: message.into() }.zero()?.eq(0)?.select(self, self)
     }
 

@@ -1,6 +1,6 @@
 //! Eigenvalues of symmetric matrices, singular values, and the pseudo-inverse.
 
-use super::{Array, Qr};
+use super::{Array, Qr, slopes};
 use crate::error::{Result, bail};
 use crate::graph::{Linalg, Method};
 
@@ -56,6 +56,18 @@ impl Array {
     /// The Moore-Penrose inverse. A singular value counts as 0 unless it exceeds `tolerance` times the
     /// greatest. That is by default the dtype's epsilon times the greater extent.
     pub fn pseudo_inverse(&self, tolerance: Option<f64>) -> Result<Self> {
+        if tolerance.is_some() {
+            return self.truncated_inverse(tolerance);
+        }
+        // What is dropped is then rounding error, so a formula holds that needs no distinct values.
+        Self::with_simple_rule(
+            &[&self.to_factor("pseudo_inverse")?.0],
+            |x| x[0].truncated_inverse(None),
+            |x, y, g| Ok(vec![slopes::of_pseudo_inverse(&x[0], y, g)?]),
+        )
+    }
+
+    fn truncated_inverse(&self, tolerance: Option<f64>) -> Result<Self> {
         let Svd { u, values, v } = self.svd_for("pseudo_inverse", true)?;
         let ([rows, columns], axis) = (self.matrix_extents("pseudo_inverse")?, self.rank() - 2);
         let tolerance = tolerance.unwrap_or(rows.max(columns) as f64 * values.epsilon());
@@ -67,17 +79,21 @@ impl Array {
         counts.insert_axis(axis)?.select(divided, 0)?.matmul(&u.matrix_transpose()?)
     }
 
-    fn eigen_for(&self, op: &str, has_vectors: bool) -> Result<SymmetricEigen> {
-        let size = self.check_square(op)?;
-        let symmetric = self.to_factor(op)?.0.mirrored()?;
-        let scale = symmetric.finite_scale(op, &self.matrix_axes())?;
+    fn eigen_for(&self, op: &'static str, has_vectors: bool) -> Result<SymmetricEigen> {
+        self.check_square(op)?;
+        slopes::of_eigen(&self.to_factor(op)?.0.mirrored()?, (op, has_vectors), Self::whole_eigen)
+    }
+
+    /// For a symmetric matrix.
+    fn whole_eigen(&self, op: &str, has_vectors: bool) -> Result<SymmetricEigen> {
+        let scale = self.finite_scale(op, &self.matrix_axes())?;
         let SymmetricEigen { values, vectors } =
-            symmetric.div(&scale)?.leading_eigen(size, has_vectors)?;
+            self.div(&scale)?.leading_eigen(self.check_square(op)?, has_vectors)?;
         Ok(SymmetricEigen { values: values.mul(scale.at(self.rank() - 1, 0)?)?, vectors })
     }
 
     /// The symmetric matrix that has this lower triangle.
-    fn mirrored(&self) -> Result<Self> {
+    pub(crate) fn mirrored(&self) -> Result<Self> {
         let numbers = Self::diagonal_numbers(self.matrix_extents("")?, self.device())?;
         numbers.le(0)?.select(self, self.matrix_transpose()?)
     }
@@ -119,14 +135,20 @@ impl Array {
     }
 
     /// Without `vectors`, those have no columns.
-    fn svd_for(&self, op: &str, vectors: bool) -> Result<Svd> {
+    fn svd_for(&self, op: &'static str, vectors: bool) -> Result<Svd> {
         let (matrix, [rows, columns]) = self.to_factor(op)?;
         if rows < columns {
             let Svd { u, values, v } = matrix.matrix_transpose()?.svd_for(op, vectors)?;
             return Ok(Svd { u: v, values, v: u });
         }
-        let qr = (rows > columns).then(|| matrix.qr_for(op)).transpose()?;
-        let square = qr.as_ref().map_or(Ok(matrix), Qr::r)?;
+        slopes::of_svd(&matrix, (op, vectors), Self::tall_svd)
+    }
+
+    /// For a matrix that is not wide.
+    fn tall_svd(&self, op: &str, vectors: bool) -> Result<Svd> {
+        let [rows, columns] = self.matrix_extents(op)?;
+        let qr = (rows > columns).then(|| self.qr_for(op)).transpose()?;
+        let square = qr.as_ref().map_or(Ok(self.clone()), Qr::r)?;
         let scale = square.finite_scale(op, &self.matrix_axes())?;
         let Svd { u, values, v } = square.div(&scale)?.square_svd(vectors)?;
         let u = qr.map_or(Ok(u.clone()), |qr| qr.multiply_thin(&u))?;

@@ -45,7 +45,7 @@ impl Array {
     }
 
     /// With no check. `unit` takes the diagonal to be ones.
-    pub(super) fn substitute(&self, sides: &Self, triangle: Triangle, unit: bool) -> Result<Self> {
+    pub(crate) fn substitute(&self, sides: &Self, triangle: Triangle, unit: bool) -> Result<Self> {
         let [rows, count] = sides.matrix_extents("solve_triangular")?;
         // A row-major matrix goes as its transpose, which saves a copy.
         let transposed = self.layout.stride(self.rank() - 1) == 1;

@@ -3,7 +3,13 @@
 use super::{Form, Op, joined, parts};
 use crate::array::Array;
 use crate::error::Result;
+use anygpu_shaders::Function;
 use std::rc::Rc;
+
+/// `a * b`, but zero wherever `a` is, whatever `b` is there.
+pub fn chain(a: &Array, b: &Array) -> Result<Array> {
+    Array::float_call("gradient", Function::Chain, &[a.into(), b.into()], &[])
+}
 
 impl Array {
     /// The same values, through which no derivative passes.

@@ -9,6 +9,7 @@ mod form;
 mod program;
 mod tape;
 
+pub use custom::chain;
 pub use equation::{Equation, LoopOp, Op, Rule};
 pub use form::{Form, joined, parts};
 pub use program::{Program, Variable};

@@ -4,7 +4,7 @@
 //! point that has a given probability. Quantiles and draws move by that shift, and a CDF by minus the
 //! density times it.
 
-use super::elementwise::chain;
+use crate::array::trace::chain;
 use crate::array::{Array, Distribution, Operand, Tail};
 use crate::error::{Result, bail};
 use crate::graph::DType;

@@ -2,15 +2,11 @@
 
 use super::distributions;
 use crate::array::Array;
+use crate::array::trace::chain;
 use crate::error::Result;
 use crate::graph::ScalarOp;
 use anygpu_shaders::Function;
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10, PI};
-
-/// `a * b`, but zero wherever `a` is, whatever `b` is there.
-pub fn chain(a: &Array, b: &Array) -> Result<Array> {
-    Array::float_call("gradient", Function::Chain, &[a.into(), b.into()], &[])
-}
 
 /// The cotangent of operand `n` of `x`, from `g`, that of the result `y`. `None` stands for zeros.
 pub fn pullback(

@@ -1,10 +1,9 @@
 //! Each op's derivative, in reverse mode. The rules are made of ops, so they have derivatives too.
 
 use super::batching::segmented_scan;
-use super::elementwise::{self, chain};
-use super::looping;
+use super::{elementwise, linalg, looping};
 use crate::array::Array;
-use crate::array::trace::{Equation, Form, Op};
+use crate::array::trace::{Equation, Form, Op, chain};
 use crate::error::{Result, bail};
 use crate::graph::{Access, DType, Layout, Primitive, ReduceOp, Routine, ScanOp};
 
@@ -18,8 +17,14 @@ pub fn apply(
     match op {
         Op::Primitive(op) => {
             let (y, g) = (&outputs[0], given[0].as_ref().expect("it has one output"));
-            if let Primitive::Routine(Routine::Assemble(places)) = op {
-                return assemble(places, inputs, g, wanted);
+            match op {
+                Primitive::Routine(Routine::Assemble(places)) => {
+                    return assemble(places, inputs, g, wanted);
+                }
+                Primitive::Routine(Routine::Linalg(op)) => {
+                    return linalg::pullback(op, inputs, y, g);
+                }
+                _ => {}
             }
             let of_input =
                 |(n, &wanted)| if wanted { primitive(op, inputs, y, g, n) } else { Ok(None) };
@@ -107,8 +112,7 @@ fn routine(op: &Routine, x: &[Array], y: &Array, g: &Array) -> Result<Array> {
         }
         Routine::Fft(_) => g.paired(&g.shape()[..3])?.conj()?.fft(1)?.conj()?.interleaved(),
         Routine::Scatter(ReduceOp::Sum) => g.take_or(&x[0], 0, 0),
-        Routine::Linalg(_) => bail!(Unsupported, "gradient: {} has no derivative", op.name()),
-        Routine::Scatter(_) | Routine::Sort(_) | Routine::Assemble(_) => {
+        Routine::Scatter(_) | Routine::Sort(_) | Routine::Assemble(_) | Routine::Linalg(_) => {
             bail!(Internal, "gradient: this {} never has a cotangent", op.name())
         }
     }

@@ -12,8 +12,8 @@ enum Consequence {
 }
 
 const UNTRACEABLE: &str = "these data need more than traced code can do: there is an index out of range, \
-    a value that does not fit, or an NA that changes the course of a function such as sort(). Call \
-    the function without gpu_jit(), gpu_vmap() or a loop to see which";
+    a value that does not fit, an NA that changes the course of a function such as sort(), or a \
+    matrix that is not symmetric in eigen(). Call the function without gpu_jit(), gpu_vmap() or a loop to see which";
 
 /// Traced code cannot wait. It takes the wider type, and checks later that there was no exception.
 fn holds_anywhere(condition: &Array, consequence: Consequence) -> Result<bool> {
