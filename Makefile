@@ -43,6 +43,7 @@ test-builds:
 test-rust: test-builds
 	$(call dumping,full) $(CARGO_TEST) -- --skip baseline
 	"$(CARGO_TARGET_DIR)/release/examples/logistic"
+	"$(CARGO_TARGET_DIR)/release/examples/network"
 
 test-baseline: test-builds
 	$(call dumping,baseline) $(CARGO_TEST) --lib -- baseline

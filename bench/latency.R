@@ -17,6 +17,9 @@ first_results <- replicate(9, seconds_taken(function() as_r(novel())))
 report("First result of a new fused expression", 1000 * median(first_results), "ms")
 hundred_ops <- function() for (i in 1:100) x + x
 report("Adding one lazy op", 10 * median_milliseconds(hundred_ops), "us")
+update <- gpu_jit(function(w, x, rate) w - rate * tanh(w * x))
+hundred_calls <- function() for (i in 1:100) update(x, x, 0.1)
+report("A small jitted call, not waited for", 10 * median_milliseconds(hundred_calls), "us")
 report("A small sum read back", 1000 * median_milliseconds(function() as_r(sum(x))), "us")
 
 values <- runif(2^24)

@@ -4,6 +4,8 @@ library(anygpu, warn.conflicts = FALSE)
 script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 timing <- new.env()
 source(file.path(dirname(script), "timing.R"), local = timing)
+training <- new.env()
+source(file.path(dirname(script), "training.R"), local = training)
 
 work <- list(
   chain = function(a, b) exp(-a * a / 2) * b + sqrt(abs(a * b)) - 1,
@@ -26,6 +28,8 @@ work <- list(
     eta <- x %*% beta
     list(sum(y * eta - log(1 + exp(eta))), crossprod(x, y - 1 / (1 + exp(-eta))))
   },
+  logistic_jit = training$logistic,
+  mlp = training$mlp,
   matmul = function(a, b) a %*% b,
   crossprod = function(x) crossprod(x),
   cumsum = function(x) cumsum(x),
@@ -54,7 +58,9 @@ random_inputs <- function(name, extents) {
   shapes <- switch(name,
     matmul = ,
     solve = list(extents[1:2], extents[2:3]),
+    logistic_jit = ,
     logistic = list(extents, extents[1], extents[2]),
+    mlp = rep(list(extents[1], extents[c(1, 1)], extents[1:2]), c(extents[3], extents[3], 2)),
     nearest = list(extents[1:2], extents[3:2]),
     kde = as.list(extents),
     rep(list(extents), length(formals(work[[name]])))
@@ -62,6 +68,10 @@ random_inputs <- function(name, extents) {
   inputs <- lapply(shapes, function(shape) {
     structure(runif(prod(shape), -0.5, 0.5), dim = if (length(shape) > 1L) shape)
   })
+  if (name == "mlp") {
+    is_weight <- lengths(inputs) == extents[1]^2
+    inputs[is_weight] <- lapply(inputs[is_weight], `*`, sqrt(12 / extents[1]))
+  }
   if (!name %in% c("chol", "eigen")) {
     return(inputs)
   }
@@ -100,13 +110,22 @@ error_measure <- function(name, inputs) {
     }
   } else if (name %in% names(rebuilt)) {
     function(result) largest_error(rebuilt[[name]](as_r(result)), inputs[[1]])
+  } else if (name == "mlp") {
+    # Training must lower the loss. The error is that of the first step's gradient.
+    start <- c(list(head(inputs, -2)), tail(inputs, 2))
+    function(result) {
+      trained <- replace(start, 1, list(as_r(result)))
+      stopifnot(do.call(training$loss, trained) < do.call(training$loss, start))
+      found <- do.call(training$slopes, gpu(start, dtype(result[[1]])))
+      largest_error(found, do.call(training$backpropagate, start))
+    }
   } else if (name == "rnorm") {
     function(result) {
       stopifnot(ks.test(unique(as_r(result)[1:1e5]), "pnorm")$p.value > 1e-6)
       NaN
     }
   } else {
-    expected <- do.call(work[[name]], inputs)
+    expected <- do.call(work[[sub("_jit$", "", name)]], inputs)
     function(result) largest_error(result, expected)
   }
 }

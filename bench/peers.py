@@ -21,7 +21,10 @@ def shapes(row: Row) -> list[tuple[int, ...]]:
     extents = row.extents
     if row.work in ("matmul", "solve"):
         return [extents[:2], extents[1:]]
-    if row.work == "logistic":
+    if row.work == "mlp":
+        width, batch, depth = extents
+        return [(width,)] * depth + [(width, width)] * depth + [(batch, width)] * 2
+    if row.work in ("logistic", "logistic_jit"):
         return [extents, extents[:1], extents[1:]]
     if row.work == "nearest":
         return [extents[:2], (extents[2], extents[1])]
@@ -35,7 +38,35 @@ def prepared(row: Row, inputs: list[Tensor], eye: Callable[[int], Tensor]) -> li
     x = inputs[0]
     if row.work in ("chol", "eigen"):
         return [(x + x.T) / 2 + len(x) ** 0.5 * eye(len(x))]
+    if row.work == "mlp":
+        return [w * (12 / len(x)) ** 0.5 if w.shape == (len(x), len(x)) else w for w in inputs]
     return inputs
+
+
+def descent(xp: Any, grad: Callable[..., Any]) -> Callable[..., list[Tensor]]:
+    """One step of the mlp row, as in training.R."""
+
+    def loss(parameters: list[Tensor], h: Tensor, y: Tensor) -> Tensor:
+        depth = len(parameters) // 2
+        for bias, weights in zip(parameters[:depth], parameters[depth:]):
+            h = xp.tanh(h @ weights + bias)
+        return ((h - y) ** 2).mean()
+
+    def step(*inputs: Tensor) -> list[Tensor]:
+        *parameters, x, y = inputs
+        return [w - 0.1 * slope for w, slope in zip(parameters, grad(loss)(parameters, x, y))]
+
+    return step
+
+
+def whole(row: Row, function: Callable[..., Tensor], inputs: list[Tensor]) -> Tensor:
+    """Only a step of training is compiled, and the loop stays on the host."""
+    if row.work != "mlp":
+        return function(*inputs)
+    *parameters, x, y = inputs
+    for _ in range(320):
+        parameters = function(*parameters, x, y)
+    return parameters
 
 
 def work(name: str, xp: Any, own: dict[str, Callable[..., Tensor]]) -> Callable[..., Tensor]:
@@ -52,6 +83,7 @@ def work(name: str, xp: Any, own: dict[str, Callable[..., Tensor]]) -> Callable[
         "nearest": lambda x, centres: ((x[:, None] - centres) ** 2).sum(2).argmin(1),
         "kde": lambda grid, x: xp.exp(-((grid[:, None] - x) ** 2) / 2).sum(1),
         "logistic": logistic,
+        "logistic_jit": logistic,
         "matmul": lambda a, b: a @ b,
         "crossprod": lambda x: x.T @ x,
         "cumsum": lambda x: x.cumsum(0),
@@ -95,6 +127,7 @@ def time_torch(row: Row, dtype: str, order: str, device: str) -> dict[str, float
         "softmax": lambda x: torch.softmax(x, 1),
         "sort": lambda x: torch.sort(x).values,
         "rnorm": torch.randn_like,
+        "mlp": descent(torch, torch.func.grad),
     }
     eager = work(row.work, torch, own)
     wait = torch.cuda.synchronize if device == "cuda" else lambda: None
@@ -103,7 +136,7 @@ def time_torch(row: Row, dtype: str, order: str, device: str) -> dict[str, float
         torch.compiler.reset()
         functions["torch.compile"] = torch.compile(eager, dynamic=False)
     return {
-        name: median_milliseconds(lambda f=function: (f(*inputs), wait()))
+        name: median_milliseconds(lambda f=function: (whole(row, f, inputs), wait()))
         for name, function in functions.items()
     }
 
@@ -117,6 +150,7 @@ def time_jax(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:
     own = {
         "softmax": lambda x: jax.nn.softmax(x, 1),
         "sort": jax.numpy.sort,
+        "mlp": descent(jax.numpy, jax.grad),
         # A key that came from no input would let it draw while it compiles.
         "rnorm": lambda x: jax.random.normal(jax.random.key(x[0].astype("int32")), x.shape, x.dtype),
     }
@@ -130,7 +164,8 @@ def time_jax(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:
             for seed, shape in enumerate(shapes(row))
         ]
         inputs = prepared(row, inputs, lambda size: jax.numpy.eye(size, dtype=DTYPES[dtype]))
-        return {"jax": median_milliseconds(lambda: jax.block_until_ready(jitted(*inputs)))}
+        found = median_milliseconds(lambda: jax.block_until_ready(whole(row, jitted, inputs)))
+        return {"jax": found}
 
 
 def time_all(row: Row, dtype: str, order: str, device: str) -> dict[str, float]:

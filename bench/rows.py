@@ -13,7 +13,8 @@ class Row:
 
     @property
     def orders(self) -> tuple[str, ...]:
-        return ("column", "row") if len(self.extents) > 1 and self.work != "kde" else ("-",)
+        has_orders = len(self.extents) > 1 and self.work not in ("kde", "mlp")
+        return ("column", "row") if has_orders else ("-",)
 
 
 def fused_rows(shrink: int, base_r: bool) -> list[Row]:
@@ -30,6 +31,8 @@ def fused_rows(shrink: int, base_r: bool) -> list[Row]:
 
 GPU_ROWS = [
     *fused_rows(1, base_r=False),
+    Row("logistic_jit", "logistic_jit", (2**20, 64)),
+    Row("mlp", "mlp", (1600, 32, 8), dtypes=("f32",)),
     Row("matmul", "matmul", (4096, 4096, 4096)),
     Row("matmul_1024", "matmul", (1024, 1024, 1024)),
     Row("matmul_odd", "matmul", (4099, 4001, 4093)),
