@@ -14,12 +14,13 @@ recorded, not run. When a value is needed they are fused into a few kernels.
 \itemize{
 \item Every operator, and all of the Math, Summary and Complex groups.
 \item \code{is.na} and its kin, \code{as.double} and its kin, \code{anyNA}, \code{mean}, \code{median}, \code{quantile}, \code{rowsum}.
-\item \code{[}, \code{c}, \code{cbind}, \code{rbind}, \code{sort}, \code{rev}, \code{t}, \code{aperm}, \code{drop}, \verb{dim<-}.
+\item \code{[}, \code{[[} and assignment to them, \code{head}, \code{tail}, \code{rep}, \code{diff}, \code{scale}, \code{weighted.mean}.
+\item \code{c}, \code{cbind}, \code{rbind}, \code{sort}, \code{rev}, \code{t}, \code{aperm}, \code{drop}, \verb{dim<-}, \code{as.matrix}.
 \item The functions in \link{masks}, and those whose names begin with \code{gpu_}.
 }
 
 Any other function downloads the values and runs in base R. \code{\link[=gpu_stats]{gpu_stats()}} counts that as a
-fallback.
+fallback, and \code{\link[=gpu_profile]{gpu_profile()}} gives its cause.
 }
 
 \section{Errors}{

@@ -121,17 +121,23 @@ Plain values go to the function in base or stats, whose help describes the argum
 }
 \details{
 \itemize{
-\item Products: \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{outer} with an operator, \code{diag}, \code{fft}, \code{mvfft}.
-\item Summaries: \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sd}, \code{var} of a vector, \code{which.min},
-\code{which.max}, and \code{max.col} with \code{ties.method} \code{"first"} or \code{"last"}.
-\item \code{apply} with \code{sum}, \code{prod}, \code{mean}, \code{min}, \code{max}, \code{any}, \code{all}, \code{median}, \code{quantile}, \code{var},
-\code{sd}, \code{which.min}, \code{which.max}, or \code{cumsum} and its kin.
+\item Products: \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{\%o\%}, \code{fft}, \code{mvfft}.
+\item Shapes: \code{matrix}, \code{array}, \code{diag}, \verb{diag<-}, \code{row}, \code{col}, \code{upper.tri}, \code{lower.tri},
+\code{toeplitz}.
+\item Summaries: \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sd}, \code{which.min}, \code{which.max},
+\code{max.col}, and \code{tapply} with \code{sum} or \code{mean}.
+\item Statistics: \code{var}, \code{cov} and \code{cor} but for Kendall's method, \code{dist}, \code{mahalanobis},
+\code{complete.cases}.
+\item \code{apply}, \code{sweep} and \code{outer} with a pure function: one that calls only arithmetic, indexing,
+summaries and the like, or other pure functions. Base R runs any other.
 \item Order: \code{order}, \code{rank}, \code{which}, \code{findInterval}, \code{tabulate}.
-\item Elementwise: \code{ifelse} when \code{test} is a \code{gpu_array}, \code{pmin}, \code{pmax}, \code{atan2}, \code{lbeta},
-\code{lchoose}, and \code{bitwAnd} and its kin.
+\item Elementwise: \code{ifelse}, \code{pmin}, \code{pmax}, \code{atan2}, \code{lbeta}, \code{lchoose}, and \code{bitwAnd} and its kin.
 \item Distributions: d, p and q of \code{norm}, \code{logis}, \code{unif}, \code{exp} and \code{lnorm}; d and p of \code{gamma},
 \code{chisq}, \code{beta}, \code{t}, \code{binom} and \code{pois}.
 }
+
+\code{identical}, \code{all.equal}, \code{is.vector}, \code{rle} and \code{embed} are masked so that they see the values,
+and not the class.
 
 With an argument that the device does not take, such as \code{ncp}, the values are downloaded and base
 R gives the answer.
