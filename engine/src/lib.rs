@@ -19,6 +19,7 @@
 
 // Each module imports only from those that are listed after it.
 mod files;
+mod kernel;
 mod transform;
 
 mod array;
@@ -54,6 +55,7 @@ pub use files::{load, save};
 pub use gpu::{Language, Profile, ShaderCode};
 pub use graph::{DType, Element, Literal};
 pub use half::{bf16, f16};
+pub use kernel::{Declared, Kernel, KernelCall, KernelOptions, Parameter, Role};
 pub use num_complex::Complex;
 pub use support::stats::{Stats, stats};
 pub use transform::{

@@ -33,11 +33,15 @@ pub(super) fn common_dtype(operands: &[Operand]) -> DType {
 }
 
 impl Operand<'_> {
-    pub(super) fn array(&self) -> Option<&Array> {
+    pub(crate) fn array(&self) -> Option<&Array> {
         match &self.0 {
             Kind::Array(array) => Some(array),
             Kind::Literal(_) => None,
         }
+    }
+
+    pub(crate) fn literal(&self) -> Option<Number> {
+        if let Kind::Literal(number) = self.0 { Some(number) } else { None }
     }
 
     /// Its value, if that is real, the same everywhere, and known without computing.
@@ -50,7 +54,7 @@ impl Operand<'_> {
     }
 
     /// A literal goes to `device`.
-    pub(super) fn to_array(&self, op: &str, dtype: DType, device: Device) -> Result<Array> {
+    pub(crate) fn to_array(&self, op: &str, dtype: DType, device: Device) -> Result<Array> {
         match self.0 {
             Kind::Array(ref array) => array.cast(dtype),
             Kind::Literal(Number::Integer(value)) if dtype.is_integer() && !holds(dtype, value) => {

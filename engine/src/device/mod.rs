@@ -36,7 +36,7 @@ pub enum Backend {
 pub enum Buffer {
     Cpu(cpu::Buffer),
     Gpu(gpu::Buffer),
-    /// The results of a loop.
+    /// The results of a loop, or of a user's kernel.
     Several(Vec<SharedBuffer>),
 }
 
@@ -153,7 +153,7 @@ impl Device {
 
 impl Buffer {
     pub fn part(&self, number: usize) -> &SharedBuffer {
-        let Self::Several(parts) = self else { unreachable!("only a loop has several results") };
+        let Self::Several(parts) = self else { unreachable!("its step has several results") };
         &parts[number]
     }
 

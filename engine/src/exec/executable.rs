@@ -21,6 +21,7 @@ pub struct Executable {
 pub enum Code {
     Cpu(cpu::Compiled),
     Gpu(gpu::Compiled),
+    Custom(gpu::CompiledCustom),
     /// That of its body.
     Loop(Arc<Executable>),
     Host,
@@ -47,6 +48,13 @@ fn compile(action: &Action, device: Device) -> Result<Code> {
     let kernel = match action {
         Action::Kernel(kernel) => kernel,
         Action::Loop(looped) => return Executable::cached(&looped.body.graph).map(Code::Loop),
+        Action::Custom(call) => {
+            return device
+                .gpu()
+                .expect("it was sent to one")
+                .compile_custom(call)
+                .map(Code::Custom);
+        }
         _ => return Ok(Code::Host),
     };
     for output in &kernel.outputs {

@@ -61,6 +61,10 @@ async fn lone_step(frame: &mut Frame<'_>) -> Result<()> {
         let mut recorder = Recorder::default();
         frame.launch(step, kernel, &executable.code[frame.next], &mut recorder)?;
         recorder.submit()?;
+    } else if let (Action::Custom(call), (_, Code::Custom(code))) =
+        (&step.action, &executable.code[frame.next])
+    {
+        frame.run_custom(step, (call, code)).await?;
     } else {
         frame.host_step().await?;
     }
@@ -77,7 +81,7 @@ struct Stack<'a> {
 }
 
 enum Stop {
-    /// A host step, or a kernel that is to be timed.
+    /// A host step, or a kernel that is to be timed or checked.
     LoneStep,
     Condition,
     End,
@@ -107,6 +111,11 @@ impl Stack<'_> {
             match (&step.action, &executable.code[frame.next]) {
                 (Action::Kernel(kernel), code) if !is_timed => {
                     frame.launch(step, kernel, code, recorder)?
+                }
+                (Action::Custom(call), (_, Code::Custom(code)))
+                    if !is_timed && !call.shader.watches_loops =>
+                {
+                    frame.launch_custom(step, (call, code), recorder)?
                 }
                 (Action::Loop(looped), (_, Code::Loop(body))) => {
                     let operands = step.inputs.iter().map(|&id| frame.buffer(id).clone()).collect();

@@ -5,7 +5,7 @@ use super::snapshot::Snapshot;
 use crate::device::Device;
 use crate::error::Result;
 use crate::gpu::{self, Language, ShaderCode};
-use crate::graph::{DType, Graph, Routine};
+use crate::graph::{BoundArray, Contents, CustomCall, DType, Graph, Routine};
 use crate::plan::{self, Action, Expr, Kernel, Program, Step, Value, Work};
 use crate::support::Bytes;
 use std::fmt;
@@ -57,6 +57,8 @@ pub enum StepKind {
     Check,
     /// A loop. The steps of its body come after it, and its size says how many they are.
     Loop,
+    /// A [`Kernel`](crate::Kernel) of your own. Nothing fuses into it.
+    Custom,
 }
 
 pub fn explain(wanted: &[&Arc<Node>]) -> Result<Explanation> {
@@ -73,6 +75,10 @@ pub fn shaders(wanted: &[&Arc<Node>], language: Language) -> Result<Vec<ShaderCo
     each_step(&Snapshot::of(wanted).graph, &mut |graph, step| {
         if let Action::Kernel(kernel) = &step.action {
             shaders.extend(gpu::shaders(kernel, device_of(graph, step).gpu(), language)?);
+        } else if let (Action::Custom(call), Some(gpu)) =
+            (&step.action, device_of(graph, step).gpu())
+        {
+            shaders.push(gpu::custom_shader(&call.shader, gpu, language)?);
         }
         Ok(())
     })?;
@@ -116,6 +122,9 @@ pub fn report(graph: &Graph, step: &Step) -> Result<StepReport> {
             bytes_read: 0,
             bytes_written: 0,
         });
+    }
+    if let Action::Custom(call) = &step.action {
+        return Ok(custom_report(call, device));
     }
     let Action::Kernel(kernel) = &step.action else {
         let source = &graph.nodes[step.inputs[0]];
@@ -172,6 +181,22 @@ pub fn report(graph: &Graph, step: &Step) -> Result<StepReport> {
     })
 }
 
+/// It takes each array to be touched once.
+fn custom_report(call: &CustomCall, device: Device) -> StepReport {
+    let last_axis = call.threads.iter().rposition(|&side| side != 1).unwrap_or(0);
+    let threads: Vec<_> = call.threads[..=last_axis].iter().map(usize::to_string).collect();
+    let read = call.arrays.iter().filter(|array| matches!(array.contents, Contents::Operand(_)));
+    StepReport {
+        kind: StepKind::Custom,
+        device,
+        size: format!("{}, {} threads", call.shader.name, threads.join(" x ")),
+        ops: Vec::new(),
+        outputs: call.outputs().map(|array| array.dtype).collect(),
+        bytes_read: read.map(BoundArray::bytes).sum::<usize>() as u64,
+        bytes_written: call.outputs().map(BoundArray::bytes).sum::<usize>() as u64,
+    }
+}
+
 fn times(batch: usize) -> String {
     if batch > 1 { format!("{batch} times ") } else { String::new() }
 }
@@ -207,6 +232,7 @@ impl fmt::Display for StepKind {
             Self::Transfer => "transfer",
             Self::Check => "check",
             Self::Loop => "loop",
+            Self::Custom => "custom",
         })
     }
 }

@@ -18,7 +18,7 @@ pub struct Frame<'a> {
     pub next: usize,
     /// One for each node of the graph, as are the scalars.
     pub buffers: Vec<Option<SharedBuffer>>,
-    scalars: Arc<[Scalar]>,
+    pub scalars: Arc<[Scalar]>,
     /// The live nodes that the graph was copied from, if it is not a body.
     nodes: &'a [Arc<Node>],
 }
@@ -136,7 +136,9 @@ impl<'a> Frame<'a> {
                 }
                 self.buffer(input).clone()
             }
-            Action::Kernel(_) | Action::Loop(_) | Action::Output(_) => unreachable!("none waits"),
+            Action::Kernel(_) | Action::Loop(_) | Action::Custom(_) | Action::Output(_) => {
+                unreachable!("none waits")
+            }
         };
         self.complete([output]);
         Ok(())

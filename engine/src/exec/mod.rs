@@ -1,6 +1,7 @@
 //! The live side of the graph: nodes that arrays share, and their evaluation.
 
 pub mod backlog;
+mod custom;
 mod executable;
 mod executor;
 mod explain;

@@ -17,12 +17,12 @@ pub const PARAM_BUFFER_BYTES: usize = 256 << 10;
 const PARAM_ALIGNMENT: usize = 256;
 /// The GPU should not sit idle while a long plan is recorded.
 const MAX_DISPATCHES: usize = 128;
-const MAX_GRID_SIDE: usize = 65535;
+pub const MAX_GRID_SIDE: usize = 65535;
 
 /// Holds the queue from the first launch until the submit. A buffer goes back to the pool as soon
 /// as its last reader is recorded, and another thread's upload into it must not overtake that.
 pub struct Batch<'a> {
-    gpu: &'a Gpu,
+    pub(super) gpu: &'a Gpu,
     queue: MutexGuard<'a, Queue>,
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
@@ -87,43 +87,50 @@ impl Batch<'_> {
             let words: SmallVec<[u32; 32]> =
                 dispatch.params.iter().map(|param| param.word(scalars)).collect();
             let params: &[u8] = bytemuck::cast_slice(&words);
-            if self.dispatches == MAX_DISPATCHES
-                || self.work.saturating_add(dispatch.work) > self.gpu.capabilities.max_work
-                || self.params.len() + params.len() > PARAM_BUFFER_BYTES
-            {
-                self.submit()?;
-            }
+            self.make_room(params.len(), dispatch.work)?;
             let group = match &*shared_group {
                 Some(group) if immediate_params => group,
                 _ => {
                     let uniform = (!immediate_params).then(|| self.stage_params(params));
-                    let entries: SmallVec<[_; 8]> =
-                        (storage.iter().cloned().chain(uniform).zip(0..))
-                            .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
-                            .collect();
-                    let layout = &pipeline.bindings;
-                    let descriptor =
-                        wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-                    shared_group.insert(self.gpu.device.create_bind_group(&descriptor))
+                    shared_group.insert(self.gpu.bind_group(pipeline, storage, uniform))
                 }
             };
-
-            let pass = match self.pass.take() {
-                Some(pass) => pass,
-                None => self.encoder().begin_compute_pass(&Default::default()).forget_lifetime(),
-            };
-            let pass = self.pass.insert(pass);
-            pass.set_pipeline(&pipeline.pipeline);
-            pass.set_bind_group(0, group, &[]);
+            let pass = self.pass_with(pipeline, group);
             if immediate_params {
                 pass.set_immediates(0, params);
             }
             let rows = dispatch.groups.div_ceil(MAX_GRID_SIDE);
             pass.dispatch_workgroups(dispatch.groups.div_ceil(rows) as u32, rows as u32, 1);
-            self.dispatches += 1;
-            self.work += dispatch.work;
         }
         Ok(())
+    }
+
+    /// Counts one more dispatch, after a submit if this one is full.
+    pub(super) fn make_room(&mut self, param_bytes: usize, work: usize) -> Result<()> {
+        if self.dispatches == MAX_DISPATCHES
+            || self.work.saturating_add(work) > self.gpu.capabilities.max_work
+            || self.params.len() + param_bytes > PARAM_BUFFER_BYTES
+        {
+            self.submit()?;
+        }
+        self.dispatches += 1;
+        self.work += work;
+        Ok(())
+    }
+
+    pub(super) fn pass_with(
+        &mut self,
+        pipeline: &Pipeline,
+        group: &wgpu::BindGroup,
+    ) -> &mut wgpu::ComputePass<'static> {
+        let pass = match self.pass.take() {
+            Some(pass) => pass,
+            None => self.encoder().begin_compute_pass(&Default::default()).forget_lifetime(),
+        };
+        let pass = self.pass.insert(pass);
+        pass.set_pipeline(&pipeline.pipeline);
+        pass.set_bind_group(0, group, &[]);
+        pass
     }
 
     /// Copies whole words from a byte of one buffer to a byte of another.
@@ -155,7 +162,7 @@ impl Batch<'_> {
     }
 
     /// With no pass open.
-    fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+    pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.pass = None;
         let device = &self.gpu.device;
         self.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()))
@@ -177,14 +184,14 @@ impl Batch<'_> {
 }
 
 impl<'a> Batch<'a> {
-    fn stage_params(&mut self, params: &[u8]) -> wgpu::BindingResource<'a> {
+    pub(super) fn stage_params(&mut self, params: &[u8]) -> wgpu::BufferBinding<'a> {
         let offset = self.params.len();
         self.params.extend_from_slice(params);
         self.params.resize(self.params.len().next_multiple_of(PARAM_ALIGNMENT), 0);
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+        wgpu::BufferBinding {
             buffer: &self.gpu.params,
             offset: offset as u64,
             size: wgpu::BufferSize::new((self.params.len() - offset) as u64),
-        })
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod batch;
+mod custom;
 mod emit;
 mod faults;
 mod pipeline;
@@ -11,6 +12,7 @@ mod translate;
 
 pub use adapter::{Adapter, Profile, adapters, first_in_line};
 pub use batch::Batch;
+pub use custom::{CompiledCustom, ScalarArgument, custom_shader};
 pub use emit::MAX_INDEX;
 pub use pipeline::Compiled;
 pub use translate::{Language, ShaderCode};

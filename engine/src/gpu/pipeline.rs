@@ -6,6 +6,7 @@ use super::translate::Module;
 use crate::error::{Result, bail, error};
 use crate::plan::Kernel;
 use crate::support::stats::COMPILES;
+use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -39,13 +40,23 @@ impl Gpu {
 
     fn build(&self, shader: &Shader) -> Result<Pipeline> {
         let module = Module::new(shader)?;
-        dump(&module)?;
-        COMPILES.add(1);
-
         let mut kinds = vec![BufferBindingType::Storage { read_only: true }; shader.reads];
         kinds.extend(vec![BufferBindingType::Storage { read_only: false }; shader.writes]);
         let immediate_size = shader.immediate_bytes as u32;
         kinds.extend((immediate_size == 0).then_some(BufferBindingType::Uniform));
+        self.pipeline(module, kinds, immediate_size, true)
+    }
+
+    /// Only a shader that `is_own`, the engine's, runs without naga's checks.
+    pub(super) fn pipeline(
+        &self,
+        module: Module,
+        kinds: Vec<BufferBindingType>,
+        immediate_size: u32,
+        is_own: bool,
+    ) -> Result<Pipeline> {
+        dump(&module)?;
+        COMPILES.add(1);
         let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
@@ -56,12 +67,12 @@ impl Gpu {
 
         self.faults.catch(|| {
             let source = wgpu::ShaderSource::Naga(Cow::Owned(module.ir));
-            // SAFETY: this is the engine's own shader. The IR checker has shown its loads to be in
-            // bounds, the templates guard their stores and divisors, and all their loops end.
+            // SAFETY: the IR checker has shown the loads of the engine's own shaders to be in bounds,
+            // the templates guard their stores and divisors, and all their loops end.
             let module = unsafe {
                 self.device.create_shader_module_trusted(
                     wgpu::ShaderModuleDescriptor { label: None, source },
-                    wgpu::ShaderRuntimeChecks::unchecked(),
+                    wgpu::ShaderRuntimeChecks::all(!is_own),
                 )
             };
             let bindings =
@@ -81,11 +92,28 @@ impl Gpu {
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants: &[],
-                    zero_initialize_workgroup_memory: false,
+                    zero_initialize_workgroup_memory: !is_own,
                 },
                 cache: None,
             });
             Pipeline { pipeline, bindings }
+        })
+    }
+
+    pub(super) fn bind_group(
+        &self,
+        pipeline: &Pipeline,
+        storage: &[wgpu::BindingResource],
+        params: Option<wgpu::BufferBinding>,
+    ) -> wgpu::BindGroup {
+        let resources = storage.iter().cloned().chain(params.map(wgpu::BindingResource::Buffer));
+        let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
+        let entries: SmallVec<[_; 8]> = resources.zip(0..).map(entry).collect();
+        let layout = &pipeline.bindings;
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::emit::Shader;
 use crate::error::{Error, Result, bail, error};
+use crate::graph::CustomShader;
 use naga::back::{hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use std::str::FromStr;
@@ -66,10 +67,20 @@ impl Module {
             Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&ir).map_err(
                 |fault| error!(Internal, "a shader is invalid: {}", fault.emit_to_string(source)),
             )?;
-        if !shader.emulated {
-            return Ok(Self { ir, info, source: Some(linked) });
-        }
-        let (ir, info) = anygpu_shaders::emulate_64_bit(&ir, &info)
+        let module = Self { ir, info, source: Some(linked) };
+        if shader.emulated { module.emulated() } else { Ok(module) }
+    }
+
+    pub fn of_custom(shader: &CustomShader, has_doubles: bool) -> Result<Self> {
+        let info = (Validator::new(ValidationFlags::all(), Capabilities::all())
+            .validate(&shader.ir))
+        .map_err(|fault| error!(Internal, "a shader is invalid: {:?}", fault.as_inner()))?;
+        let module = Self { ir: shader.ir.clone(), info, source: None };
+        if shader.is_wide && !has_doubles { module.emulated() } else { Ok(module) }
+    }
+
+    fn emulated(&self) -> Result<Self> {
+        let (ir, info) = anygpu_shaders::emulate_64_bit(&self.ir, &self.info)
             .map_err(|fault| error!(Unsupported, "{fault}"))?;
         Ok(Self { ir, info, source: None })
     }

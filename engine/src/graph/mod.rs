@@ -2,6 +2,7 @@
 
 mod access;
 mod body;
+mod custom;
 mod dtype;
 mod layout;
 mod linalg;
@@ -11,6 +12,7 @@ mod value;
 
 pub use access::{Access, Axis, FOLD_INDEX};
 pub use body::{Body, Loop, LoopShape};
+pub use custom::{BoundArray, Contents, CustomCall, CustomShader};
 pub use dtype::{Class, DType};
 pub use layout::{Dims, Layout, broadcast_shapes, checked_len};
 pub use linalg::{Linalg, Method};

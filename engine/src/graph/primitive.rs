@@ -1,6 +1,6 @@
 //! The few operations that everything else is composed from.
 
-use super::{Access, DType, Linalg, Loop, Number, Scalar, ScalarOp};
+use super::{Access, CustomCall, DType, Linalg, Loop, Number, Scalar, ScalarOp};
 use std::sync::Arc;
 
 /// No primitive knows complex numbers: a complex array is two real ones.
@@ -26,6 +26,9 @@ pub enum Primitive {
     Assert(Arc<str>),
     /// Runs a body on whole nodes. It has several results, and only an `Output` may read it.
     Loop(Arc<Loop>),
+    /// A user's kernel, whose results are read as a loop's are. It takes whole nodes, and constants
+    /// for scalars.
+    Custom(Arc<CustomCall>),
     /// One of the results of its input.
     Output(usize),
 }

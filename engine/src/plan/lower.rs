@@ -58,6 +58,11 @@ fn lower_group(graph: &Graph, group: &Group, written: &[bool]) -> Step {
                 let action = Action::Loop(looped.clone());
                 return Step { action, inputs, outputs: vec![region.root], ..step };
             }
+            Primitive::Custom(call) => {
+                let inputs = root.inputs.iter().map(|&(id, _)| id).collect();
+                let action = Action::Custom(call.clone());
+                return Step { action, inputs, outputs: vec![region.root], ..step };
+            }
             &Primitive::Output(number) => {
                 return Step { action: Action::Output(number), outputs: vec![region.root], ..step };
             }

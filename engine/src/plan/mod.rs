@@ -16,7 +16,7 @@ pub use kernel::Output;
 pub use kernel::{Expr, Fold, Kernel, Load, Program, Total, Value, ValueId, Work};
 
 use crate::error::Result;
-use crate::graph::{Graph, Loop, NodeId, Source};
+use crate::graph::{CustomCall, Graph, Loop, NodeId, Source};
 use std::sync::Arc;
 
 pub struct Plan {
@@ -44,7 +44,9 @@ pub enum Action {
     /// A host step: wait for the input, and fail with this text unless it is 0.
     Assert(Arc<str>),
     Loop(Arc<Loop>),
-    /// Takes one result of a loop.
+    /// Its inputs are its operands, the constants among them too.
+    Custom(Arc<CustomCall>),
+    /// Takes one result of a loop, or of a user's kernel.
     Output(usize),
 }
 

@@ -79,7 +79,7 @@ impl Group<'_> {
             // Storing part of a word takes atomics, whose SPIR-V from naga is invalid in such a kernel.
             _ if cooperates && root.dtype.width() < 4 => false,
             (Primitive::Routine(_) | Primitive::Transfer | Primitive::Assert(_), _) => false,
-            (Primitive::Loop(_) | Primitive::Output(_), _) => false,
+            (Primitive::Loop(_) | Primitive::Custom(_) | Primitive::Output(_), _) => false,
             // A thread has only its own element of the group's results.
             _ if joining.is_elementwise() && is_consumer => {
                 own_reads().all(|(_, access)| *access == Access::identity(root.len))

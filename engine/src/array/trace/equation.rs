@@ -3,8 +3,9 @@
 use super::Program;
 use crate::array::Array;
 use crate::error::{Result, error};
-use crate::graph::{Access, Dims, Layout, LoopShape, Primitive, Routine};
+use crate::graph::{Access, CustomCall, Dims, Layout, LoopShape, Primitive, Routine};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Its inputs are views of real arrays. Each output is the whole of a node, in row-major order.
 pub struct Equation {
@@ -33,6 +34,8 @@ pub enum Op {
     /// those results, whose derivative is this rule's.
     Custom(Rule),
     Loop(LoopOp),
+    /// A user's kernel. Its outputs are vectors.
+    Launch(Arc<CustomCall>),
 }
 
 /// From a function's arguments, its results, and a cotangent for each result: one for each argument.

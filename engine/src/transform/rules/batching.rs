@@ -1,6 +1,6 @@
 //! Each op on a batch. Every array has a new first axis, of extent 1 if the batch shares it.
 
-use super::looping;
+use super::{launch, looping};
 use crate::array::trace::{Equation, Form, Op, Rule};
 use crate::array::{Array, Order};
 use crate::error::{Result, bail};
@@ -16,6 +16,7 @@ pub fn apply(equation: &Equation, x: &[Array]) -> Result<Vec<Array>> {
         Op::Opaque => Ok(vec![x[0].stop_gradient()?]),
         Op::Custom(rule) => custom(rule, x, equation.outputs.len(), count),
         Op::Loop(op) => looping::batched(op, x, count),
+        Op::Launch(call) => launch::batched(call, x, count),
     }
 }
 
@@ -44,7 +45,11 @@ fn primitive(op: &Primitive, x: &[Array], output: &Array, count: usize) -> Resul
         }
         Primitive::Routine(op) => routine(op, x, output, count),
         Primitive::Transfer => x[0].to_device(output.device()),
-        Primitive::Iota | Primitive::Assert(_) | Primitive::Loop(_) | Primitive::Output(_) => {
+        Primitive::Iota
+        | Primitive::Assert(_)
+        | Primitive::Loop(_)
+        | Primitive::Custom(_)
+        | Primitive::Output(_) => {
             bail!(Internal, "vmap: {op:?} is never on the tape of a symbolic trace")
         }
     }

@@ -3,6 +3,7 @@
 pub mod batching;
 mod distributions;
 mod elementwise;
+mod launch;
 mod linalg;
 mod looping;
 pub mod pullback;

@@ -1,7 +1,7 @@
 //! Each op's derivative, in reverse mode. The rules are made of ops, so they have derivatives too.
 
 use super::batching::segmented_scan;
-use super::{elementwise, linalg, looping};
+use super::{elementwise, launch, linalg, looping};
 use crate::array::Array;
 use crate::array::trace::{Equation, Form, Op, chain};
 use crate::error::{Result, bail};
@@ -42,6 +42,7 @@ pub fn apply(
             Ok([&found, given].concat())
         }
         Op::Loop(op) => looping::pullback(op, inputs, outputs, given, wanted),
+        Op::Launch(call) => Err(launch::no_derivative(call)),
     }
 }
 
@@ -67,7 +68,11 @@ fn primitive(op: &Primitive, x: &[Array], y: &Array, g: &Array, n: usize) -> Res
         }
         Primitive::Routine(op) => routine(op, x, y, g),
         Primitive::Transfer => g.to_device(x[0].device()),
-        Primitive::Iota | Primitive::Assert(_) | Primitive::Loop(_) | Primitive::Output(_) => {
+        Primitive::Iota
+        | Primitive::Assert(_)
+        | Primitive::Loop(_)
+        | Primitive::Custom(_)
+        | Primitive::Output(_) => {
             bail!(Internal, "gradient: {op:?} never has a cotangent")
         }
     };

@@ -6,6 +6,7 @@ mod files;
 mod handle;
 mod host;
 mod inspect;
+mod kernel;
 mod kind;
 mod object;
 mod operand;
@@ -24,6 +25,7 @@ extendr_api::extendr_module! {
     use calls;
     use files;
     use inspect;
+    use kernel;
     use runs;
     use text;
     use transform;

@@ -1,0 +1,156 @@
+//! From a user's text to a valid naga module, with each fault traced back to that text.
+
+use super::outline::{Edit, Outline};
+use super::source::Source;
+use super::tokens::{declarations, tokens};
+use crate::error::{Error, error};
+use crate::graph::DType;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, ResourceBinding, Span, TypeInner};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+const PRELUDE: &str = "enable wgpu_f64;\n";
+/// WGSL promises 15 levels, and naga's writers recurse over them.
+const MAX_TYPE_DEPTH: usize = 32;
+const WIDE: Capabilities = Capabilities::FLOAT64.union(Capabilities::SHADER_INT64);
+
+/// The dtype of each placeholder.
+pub type Types = BTreeMap<String, DType>;
+
+/// A user's text with some edits, followed by the engine's own and by the library's.
+pub struct Assembled<'a> {
+    source: &'a Source,
+    pub text: String,
+    /// Where each piece that was copied begins here, and its bytes in the source.
+    copies: Vec<(usize, Range<usize>)>,
+    /// Where the text that the user did not write begins.
+    appendix: usize,
+    types: &'a Types,
+}
+
+/// With how far naga got, to tell which of several tries went best.
+pub struct Failure {
+    pub error: Error,
+    pub progress: (bool, usize),
+}
+
+impl<'a> Assembled<'a> {
+    pub fn new(
+        (source, outline): (&'a Source, &Outline),
+        mut edits: Vec<Edit>,
+        types: &'a Types,
+        own: &str,
+    ) -> Result<Self, Failure> {
+        let mut undeclared = BTreeSet::new();
+        for (at, token) in outline.tokens.iter().enumerate() {
+            let is_global =
+                outline.text(at + 1) == "(" || token.text.starts_with(char::is_uppercase);
+            if !token.is_name() || !is_global || outline.declarations.contains_key(token.text) {
+                continue;
+            }
+            let typed = (token.text.rsplit_once('_'))
+                .and_then(|(stem, suffix)| Some(format!("{stem}_{}", types.get(suffix)?)));
+            edits.extend(typed.clone().map(|name| (token.start..token.end(), name)));
+            undeclared.insert(typed.unwrap_or_else(|| token.text.to_owned()));
+        }
+        let names = undeclared.into_iter().collect::<Vec<_>>().join(" ");
+        let library = anygpu_shaders::link(&names).split_off(names.len());
+
+        let (mut text, mut copies, mut copied) = (PRELUDE.to_owned(), Vec::new(), 0);
+        edits.sort_by_key(|(range, _)| range.start);
+        edits.push((source.text.len()..source.text.len(), "\n".to_owned()));
+        for (range, replacement) in edits {
+            // An edit inside another has gone with it.
+            let Some(kept) = source.text.get(copied..range.start) else { continue };
+            copies.push((text.len(), copied..range.start));
+            text.extend([kept, &replacement]);
+            copied = range.end;
+        }
+        let appendix = text.len();
+        text.extend(types.iter().map(|(name, dtype)| format!("alias {name} = {dtype};\n")));
+        text.extend(["var<private> opaque_zero: u32;\n", own, &library]);
+        check_not_hidden(outline, &library)
+            .map_err(|fault| Failure { error: source.error(fault), progress: (false, 0) })?;
+        Ok(Self { source, text, copies, appendix, types })
+    }
+
+    /// Its buffers have bindings, in no useful order.
+    pub fn parse(&self) -> Result<Module, Failure> {
+        let mut module = naga::front::wgsl::parse_str(&self.text).map_err(|fault| {
+            let notes = fault.notes().map(|note| format!("; {note}"));
+            let message: String = [fault.message().to_owned()].into_iter().chain(notes).collect();
+            self.failure(false, fault.labels().map(|(span, _)| span), &message)
+        })?;
+        let mut depths: Vec<usize> = Vec::new();
+        for (handle, ty) in module.types.iter() {
+            let inner = match &ty.inner {
+                TypeInner::Array { base, .. } => Some(depths[base.index()]),
+                TypeInner::Struct { members, .. } => {
+                    members.iter().map(|member| depths[member.ty.index()]).max()
+                }
+                _ => None,
+            };
+            depths.push(inner.unwrap_or(0) + 1);
+            if inner == Some(MAX_TYPE_DEPTH) {
+                let message = format!("types are nested beyond the limit of {MAX_TYPE_DEPTH}");
+                return Err(self.failure(false, [module.types.get_span(handle)], &message));
+            }
+        }
+        for ((_, global), binding) in module.global_variables.iter_mut().zip(0..) {
+            if matches!(global.space, AddressSpace::Storage { .. } | AddressSpace::Uniform) {
+                global.binding = Some(ResourceBinding { group: 0, binding });
+            }
+        }
+        Ok(module)
+    }
+
+    pub fn validate(&self, module: &Module) -> Result<ModuleInfo, Failure> {
+        Validator::new(ValidationFlags::all(), WIDE).validate(module).map_err(|fault| {
+            let outermost: &dyn std::error::Error = fault.as_inner();
+            let cause = std::iter::successors(Some(outermost), |cause| cause.source()).last();
+            let spans: Vec<_> = fault.spans().map(|(span, _)| *span).collect();
+            self.failure(true, spans.into_iter().rev(), &cause.unwrap_or(outermost).to_string())
+        })
+    }
+
+    /// At the first of some spans that is in the user's text.
+    pub fn failure(
+        &self,
+        is_parsed: bool,
+        spans: impl IntoIterator<Item = Span>,
+        message: &str,
+    ) -> Failure {
+        let types = self.types.iter().map(|(name, dtype)| format!("{name} = {dtype}"));
+        let message = match types.collect::<Vec<_>>().join(", ") {
+            types if types.is_empty() => message.to_owned(),
+            types => format!("{message} (with {types})"),
+        };
+        let starts = spans.into_iter().filter_map(|span| Some(span.to_range()?.start));
+        let Some(at) = starts.filter(|&at| at <= self.appendix).find_map(|at| self.origin(at))
+        else {
+            let error = error!(Value, "{}: {message}", self.source.name);
+            return Failure { error, progress: (is_parsed, 0) };
+        };
+        Failure { error: self.source.error((at, message)), progress: (is_parsed, at) }
+    }
+
+    fn origin(&self, at: usize) -> Option<usize> {
+        let (start, copied) = self.copies.iter().rfind(|(start, _)| *start <= at)?;
+        Some((copied.start + at - start).min(copied.end).min(self.source.text.trim_end().len()))
+    }
+}
+
+/// A module has one scope, so a user's `max` would be the one that the library calls.
+fn check_not_hidden(outline: &Outline, library: &str) -> Result<(), (usize, String)> {
+    let tokens = tokens(library)?;
+    let called = tokens.windows(2).filter(|pair| pair[1].text == "(").map(|pair| pair[0].text);
+    let mut needed = called.chain(declarations(&tokens)?.into_iter().map(|found| found.name.text));
+    match needed.find_map(|name| outline.declarations.get(name)).map(|found| found.name) {
+        Some(name) => Err((
+            name.start,
+            format!("the maths library needs the name `{}`; rename this", name.text),
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,150 @@
+#' Run a kernel of your own
+#'
+#' `gpu_kernel()` turns a compute shader in WGSL into an R function. The shader's declarations are
+#' the function's arguments, in their order:
+#'
+#' | Declaration | Argument |
+#' |---|---|
+#' | `var<storage> x: array<f32>;` | An array to read |
+#' | `var<storage, read_write> y: array<f32>;` | An output, which starts as a copy of it |
+#' | `var<uniform> a: f32;` | A scalar. A struct gives one for each member |
+#'
+#' The function returns its outputs as new, lazy arrays, and changes none of its arguments. It is
+#' compiled once for each set of dtypes, and works under [gpu_jit()], [gpu_vmap()] and
+#' [gpu_custom_gradient()]. Out of an array's range, a read gives zero and a write does nothing.
+#'
+#' @section Types:
+#' An undeclared type such as `T`, `U` or `T1` takes its dtype from the arguments. A `gpu_array`
+#' must have the declared dtype, but 8- and 16-bit ones appear as `i32`, `u32` or `f32`, and
+#' logicals as `i32`. Plain values are converted. `f64`, `i64` and `u64` work on every adapter. The
+#' maths library is there by name and type, as in `exp_f64(x)` or `lgamma_T(x)`.
+#'
+#' @section The launch:
+#' The function also takes `.threads`, the number of threads on 1 to 3 axes. By default there is one
+#' for each element of the longest array or, on several axes, of the first output. No more than that
+#' run, so a kernel needs no bounds check. If it has barriers, its workgroup size must divide them.
+#'
+#' It runs where its arrays are, or on `.device`. From the CPU it runs on the best adapter, even a
+#' software one, and the outputs come back.
+#'
+#' @param src The source, as one string or as lines, or the path of its file.
+#' @param entry The name of the entry point, if there are several.
+#' @param constants A named list of values for the source's `override` declarations.
+#' @param shape The extents of an output.
+#' @param dtype One of the [dtypes]. By default, the one that the kernel declares.
+#' @return `gpu_kernel()`: a function, which gives a `gpu_array` if the kernel has one output and
+#'   else a named list of them. `gpu_output()`: an argument for an output that starts as zeros.
+#' @examples
+#' saxpy <- gpu_kernel("
+#'   var<storage> x: array<T>;
+#'   var<storage, read_write> y: array<T>;
+#'   var<uniform> a: T;
+#'
+#'   @compute @workgroup_size(256)
+#'   fn saxpy(@builtin(global_invocation_id) id: vec3<u32>) {
+#'     y[id.x] += a * x[id.x];
+#'   }
+#' ")
+#' saxpy
+#' if (any(gpu_devices()$api != "cpu")) {
+#'   print(saxpy(x = c(1, 2, 3), y = c(10, 20, 30), a = 2))
+#'   print(saxpy(gpu(1:3), gpu_output(3), 2))
+#' }
+#' @export
+gpu_kernel <- function(src, entry = NULL, constants = list()) {
+  source <- read_source(src)
+  kernel <- new_kernel(source$text, source$name, entry, constants)
+  kernel_function(kernel$entry, kernel$parameters, function(arguments, threads, device) {
+    launch_kernel(kernel, arguments, threads, device)
+  })
+}
+
+#' @rdname gpu_kernel
+#' @export
+gpu_output <- function(shape, dtype = NULL) {
+  output <- list(shape = check_shape(shape), dtype = check_name(dtype, "dtype", optional = TRUE))
+  structure(output, class = "gpu_output")
+}
+
+new_kernel <- function(wgsl, name = "kernel", entry = NULL, constants = list()) {
+  entry <- check_name(entry, "entry", optional = TRUE)
+  definition <- list(enc2utf8(wgsl), name, entry, check_constants(constants))
+  kernel <- checked(.Call(wrap__reflect_kernel, definition))
+  kernel$parameters <- list2DF(stats::setNames(kernel$parameters, c("name", "role", "type")))
+  c(kernel, list(definition = definition))
+}
+
+check_constants <- function(constants) {
+  constants <- as.list(as_r(constants))
+  if (sum(nzchar(names(constants))) < length(constants)) abort("`constants` must all have names")
+  Map(function(name, value) {
+    if (!is_real(value) || length(value) != 1L || !is.finite(value)) {
+      abort("the constant `", name, "` must be one finite number, TRUE or FALSE")
+    }
+    if (is.logical(value)) value else as.double(value)
+  }, names(constants), constants)
+}
+
+# A named list of the outputs, from a named list of the arguments.
+launch_kernel <- function(kernel, arguments, threads = NULL, device = NULL) {
+  parameters <- kernel$parameters
+  arguments <- arguments[parameters$name]
+  Map(check_kernel_argument, arguments, parameters$name, parameters$role, kernel$entry)
+  threads <- if (!is.null(threads)) check_threads(as_r(threads), kernel$entry)
+  device <- check_name(device, ".device", optional = TRUE)
+  outputs <- checked(.Call(wrap__run_kernel, kernel$definition, arguments, threads, device))
+  Map(function(model, output) {
+    if (is.list(model)) output else with_attributes(output, user_attributes(model))
+  }, arguments[parameters$role == "output"], outputs)
+}
+
+check_kernel_argument <- function(x, name, role, entry) {
+  is_zeros <- inherits(x, "gpu_output")
+  if (!is_operand(x) && !(is_zeros && role == "output")) {
+    what <- if (is_zeros) "gpu_output(), for it is no output" else describe(x)
+    abort(entry, ": `", name, "` must be logical or numeric, not ", what)
+  }
+}
+
+check_threads <- function(threads, entry) {
+  if (!length(threads) %in% 1:3 || !are_whole(threads)) {
+    abort(entry, ": `.threads` must be 1 to 3 whole numbers, and none negative")
+  }
+  as.double(threads)
+}
+
+# A function with an argument for each of `parameters$name`. No argument can hide what its body
+# calls, since neither language has names that begin with a dot.
+kernel_function <- function(entry, parameters, launch) {
+  force(launch)
+  .launch <- function(frame, extra) {
+    arguments <- given_arguments(entry, parameters$name, frame, extra)
+    outputs <- launch(arguments, frame$.threads, frame$.device)
+    if (length(outputs) == 1L) outputs[[1L]] else outputs
+  }
+  f <- function(..., .threads = NULL, .device = NULL) .launch(base::environment(), base::list(...))
+  without_defaults <- rep(as.list(formals(function(x) NULL)), nrow(parameters))
+  formals(f) <- c(stats::setNames(without_defaults, parameters$name), formals(f))
+  structure(f, class = c("gpu_kernel", "function"))
+}
+
+given_arguments <- function(entry, names, frame, extra) {
+  refuse <- function(...) abort(entry, ": ", ..., "; it takes ", toString(names))
+  if (any(nzchar(names(extra)))) {
+    refuse("there is no argument `", names(extra)[nzchar(names(extra))][1L], "`")
+  } else if (length(extra) > 0L) {
+    refuse("it was given ", length(names) + length(extra), " arguments")
+  }
+  for (name in names) {
+    if (eval(as.call(list(missing, as.name(name))), frame)) refuse("`", name, "` is missing")
+  }
+  mget(names, frame)
+}
+
+#' @export
+print.gpu_kernel <- function(x, ...) {
+  parameters <- environment(x)$parameters
+  cat("<gpu_kernel> ", environment(x)$entry, "(", toString(parameters$name), ")\n", sep = "")
+  writeLines(paste0("  ", do.call(paste, unname(lapply(parameters, format)))))
+  invisible(x)
+}
