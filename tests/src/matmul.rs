@@ -10,6 +10,7 @@ cases! { shared:
     odd_extents, every_tile_and_transposition, vectors, batches, strided_operands, rounding_is_small,
     nan_stays_in_its_row_and_column, integers,
 }
+cases! { shared on cpu: tall_products }
 cases! { shared on cpu gpu: halves }
 
 /// The same matrix, lying column-major.
@@ -153,6 +154,22 @@ fn strided_operands(device: Device) -> Outcome {
                 assert_equal("views", &left.matmul(right)?, &a.matmul(b));
             }
         }
+    }
+    Ok(())
+}
+
+/// The CPU cuts these sums into pieces of unequal length.
+fn tall_products(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(10);
+    for dtype in FLOATS {
+        let (a, b) =
+            (Host::whole(&[17, 13_001], dtype, rng), Host::whole(&[13_001, 16], dtype, rng));
+        let expected = a.matmul(&b);
+        assert_equal("by rows", &a.on(device).matmul(&b.on(device))?, &expected);
+        let (left, right) = (column_major(&a, device).flip(1)?, column_major(&b, device).flip(0)?);
+        assert_equal("backwards", &left.matmul(&right)?, &expected);
+        let batch = left.broadcast_to(&[2, 17, 13_001])?.matmul(&right)?;
+        assert_equal("in a batch", &batch.at(0, 1)?, &expected);
     }
     Ok(())
 }

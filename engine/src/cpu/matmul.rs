@@ -5,11 +5,17 @@ use crate::graph::{DType, MatmulShape};
 use crate::plan::Load;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use faer::traits::ComplexField;
+use faer::traits::math_utils::{add, one};
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
 /// Multiply-adds that are worth handing to another thread.
 const TASK: usize = 1 << 20;
+/// A product with no more elements than this has too few tiles to share among threads.
+const SMALL_PRODUCT: usize = 256 * 256;
+/// So its sums are cut into pieces, by its shape alone, which keeps the bits the same everywhere.
+const MOST_PIECES: usize = 64;
+const LEAST_DEPTH: usize = 4096;
 
 pub fn run(
     shape: &MatmulShape,
@@ -41,15 +47,40 @@ fn multiply<T: ComplexField + Pod>(
         unsafe { MatRef::from_raw_parts(first, lines, depth, line_stride, k_stride) }
     };
     let work = (rows * columns).saturating_mul(depth);
+    let pieces = (depth / LEAST_DEPTH).min(work / TASK).min(MOST_PIECES / shape.batch);
+    let is_tall = rows * columns <= SMALL_PRODUCT && pieces > 1;
     let matrices = product.par_chunks_mut(rows * columns).with_min_len(TASK.div_ceil(work));
     matrices.enumerate().for_each(|(batch, out)| {
-        faer::linalg::matmul::matmul(
-            MatMut::from_row_major_slice_mut(out, rows, columns),
-            Accum::Replace,
-            matrix(&operands[0], batch, rows),
-            matrix(&operands[1], batch, columns).transpose(),
-            faer::traits::math_utils::one::<T>(),
-            if shape.batch == 1 && work > TASK { faer::get_global_parallelism() } else { Par::Seq },
-        );
+        let left = matrix(&operands[0], batch, rows);
+        let right = matrix(&operands[1], batch, columns).transpose();
+        if is_tall {
+            multiply_in_pieces(out, left, right, pieces);
+        } else if shape.batch == 1 && work > TASK {
+            multiply_into(out, left, right, faer::get_global_parallelism());
+        } else {
+            multiply_into(out, left, right, Par::Seq);
+        }
     });
+}
+
+fn multiply_into<T: ComplexField>(out: &mut [T], left: MatRef<T>, right: MatRef<T>, threads: Par) {
+    let out = MatMut::from_row_major_slice_mut(out, left.nrows(), right.ncols());
+    faer::linalg::matmul::matmul(out, Accum::Replace, left, right, one::<T>(), threads);
+}
+
+fn multiply_in_pieces<T: ComplexField + Pod>(
+    out: &mut [T],
+    left: MatRef<T>,
+    right: MatRef<T>,
+    pieces: usize,
+) {
+    let mut partials = vec![T::zeroed(); pieces * out.len()];
+    partials.par_chunks_mut(out.len()).enumerate().for_each(|(piece, partial)| {
+        let [start, end] = [piece, piece + 1].map(|edge| edge * left.ncols() / pieces);
+        multiply_into(partial, left.get(.., start..end), right.get(start..end, ..), Par::Seq);
+    });
+    out.fill(T::zeroed());
+    for partial in partials.chunks(out.len()) {
+        out.iter_mut().zip(partial).for_each(|(total, term)| *total = add(total, term));
+    }
 }
