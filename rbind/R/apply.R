@@ -31,11 +31,63 @@ apply_on_device <- function(x, margin, f, arguments) {
   if (is.null(reach)) {
     return(result)
   }
-  of_slice <- function(values) do.call(f, c(list(as_slice(values, x, margin)), arguments))
+  of_slice <- function(values, labels = dimnames(x)[-margin]) {
+    do.call(f, c(list(as_slice(values, dim(x)[-margin], labels)), arguments))
+  }
   lines <- as_lines(x, margin)
-  # A call on a device pays only if it has much to do.
-  if (max(nrow(lines), lengths(reach)) >= 1000) apply_in_turn(lines, of_slice, x, margin)
+  is_in_trace <- any(vapply(c(list(x), reach$arrays), is_symbolic, NA))
+  result <- apply_at_once(lines, of_slice, is_in_trace)
+  if (is.null(result) && !reach$has_text && any(lengths(dimnames(x)[-margin]) > 0L)) {
+    result <- apply_unlabelled(lines, of_slice, is_in_trace)
+  }
+  if (!is.null(result)) {
+    as_applied(result$values, result$labels, x, margin)
+  } else if (max(nrow(lines), lengths(reach$arrays)) >= 1000) {
+    # A call on a device pays only if it has much to do.
+    apply_in_turn(lines, of_slice, x, margin)
+  }
 }
+
+# NULL if the function needs values, or has an error or a warning for any slice, or gives a type that
+# differs among them. Inside another trace those checks come too late, and its own rules hold.
+apply_at_once <- function(lines, of_slice, is_in_trace) {
+  labels <- NULL
+  traced <- function(values) {
+    result <- of_slice(values)
+    stopifnot(is_nonempty_operand(result))
+    labels <<- names(result)
+    as.vector(result)
+  }
+  if (!is_in_trace) {
+    earlier <- .Call(wrap__keep_types, TRUE)
+    on.exit(.Call(wrap__keep_types, earlier))
+  }
+  seed <- random_seed()
+  # rank() draws to break ties if it is asked to.
+  give_up <- function(condition) {
+    if (!is.null(seed)) assign(".Random.seed", seed, globalenv())
+    NULL
+  }
+  tryCatch(error = give_up, warning = give_up, {
+    values <- gpu_vmap(traced)(lines)
+    # The whole batch may not fit where one slice does.
+    list(values = if (is_in_trace) values else gpu_eval(values), labels = labels)
+  })
+}
+
+# Names that follow the values, as those of sort(v) do, cannot be traced. But a function that handles
+# no text gives the same values without them, and base R drops them unless all slices agree.
+apply_unlabelled <- function(lines, of_slice, is_in_trace) {
+  result <- apply_at_once(lines, function(values) of_slice(values, NULL), is_in_trace)
+  if (is.null(result) || length(result$values) == ncol(lines)) {
+    return(result)
+  }
+  sampled <- if (!is_in_trace) unique(round(seq(1, ncol(lines), length.out = 5L)))
+  labels <- lapply(sampled, function(k) names(of_slice(lines[, k])))
+  if (!are_all_same(labels)) list(values = result$values)
+}
+
+are_all_same <- function(items) all(vapply(items, base::identical, NA, items[[1L]]))
 
 # A matrix with a column for each slice.
 as_lines <- function(x, margin) {
@@ -44,10 +96,9 @@ as_lines <- function(x, margin) {
 }
 
 # A column of that, as the function expects it.
-as_slice <- function(values, x, margin) {
-  labels <- dimnames(x)[-margin]
-  if (length(dim(x)) - length(margin) > 1L) {
-    `dimnames<-`(`dim<-`(values, dim(x)[-margin]), labels)
+as_slice <- function(values, extents, labels) {
+  if (length(extents) > 1L) {
+    `dimnames<-`(`dim<-`(values, extents), labels)
   } else {
     `names<-`(values, if (length(labels) > 0L) labels[[1L]])
   }
@@ -57,9 +108,9 @@ apply_in_turn <- function(lines, of_slice, x, margin) {
   results <- lapply(seq_len(ncol(lines)), function(k) of_slice(lines[, k]))
   size <- length(results[[1L]])
   if (size > 0L && all(lengths(results) == size) && all(vapply(results, is_operand, NA))) {
-    labels <- unique(lapply(results, names))
+    labels <- lapply(results, names)
     values <- gpu_concatenate(c(list(recycled(beside(NA, x), 0L)), lapply(results, as.vector)))
-    return(as_applied(values, if (length(labels) == 1L) labels[[1L]], x, margin))
+    return(as_applied(values, if (are_all_same(labels)) labels[[1L]], x, margin))
   }
   # Base R puts results of other kinds together.
   turn <- 0L

@@ -19,11 +19,13 @@ pure_names <- c(
   "seq_len", "seq_along", "rep", "rep_len", "rev", "head", "tail", "diff", "append", "cbind",
   "rbind", "matrix", "array", "t", "aperm", "drop", "diag", "diag<-", "row", "col", "upper.tri",
   "lower.tri", "sort", "order", "rank", "which", "which.min", "which.max", "tabulate",
-  "findInterval",
+  "findInterval", "stop", "stopifnot", "is.numeric", "is.logical", "is.matrix", "dimnames<-",
+  "rownames<-", "colnames<-", "determinant", "match", "%in%", "unique", "duplicated",
   "rowSums", "colSums", "rowMeans", "colMeans", "%*%", "crossprod", "tcrossprod", "%o%", "fft",
   "mvfft", "solve", "chol", "chol2inv", "backsolve", "forwardsolve", "det", "norm", "mahalanobis",
-  paste0(rep(c("d", "p", "q"), each = 11L), c(
-    "norm", "logis", "unif", "exp", "lnorm", "gamma", "chisq", "beta", "t", "binom", "pois"
+  paste0(rep(c("d", "p", "q"), each = 16L), c(
+    "norm", "logis", "unif", "exp", "lnorm", "gamma", "chisq", "beta", "t", "binom", "pois",
+    "f", "weibull", "cauchy", "nbinom", "geom"
   ))
 )
 
@@ -31,13 +33,19 @@ not_pure <- "its function is not known to be pure"
 
 is_pure <- function(x) !is.null(pure_reach(x))
 
-# A list of the arrays on a device that a value holds, or that a function can reach. NULL unless it
-# is all plain data and pure functions.
+# What a value holds, or a function can reach: the `arrays` on a device, and whether it `has_text`,
+# which is any string or a way to get one. NULL unless it is all plain data and pure functions.
 pure_reach <- function(x) {
-  found <- new.env(parent = emptyenv())
-  found$arrays <- found$functions <- list()
+  found <- list2env(list(arrays = list(), functions = list(), has_text = FALSE))
   # A name that has no value, such as an argument that was not given, is left for base R to meet.
-  if (tryCatch(is_pure_value(x, found), error = function(e) FALSE)) found$arrays
+  if (tryCatch(is_pure_value(x, found), error = function(e) FALSE)) {
+    mget(c("arrays", "has_text"), found)
+  }
+}
+
+is_listed <- function(name, found) {
+  if (isTRUE(name %in% c("names", "dimnames", "rownames", "colnames"))) found$has_text <- TRUE
+  isTRUE(name %in% pure_names)
 }
 
 is_pure_value <- function(x, found) {
@@ -50,6 +58,7 @@ is_pure_value <- function(x, found) {
     is_data <- !is.object(x) || all(oldClass(x) %in% c("gpu_frame", "data.frame"))
     is_data && all(vapply(unclass(x), is_pure_value, NA, found))
   } else {
+    if (is.character(x) || is.factor(x)) found$has_text <- TRUE
     # Any other class might have methods.
     is.null(x) || is.atomic(x) && (!is.object(x) || is.factor(x))
   }
@@ -57,7 +66,7 @@ is_pure_value <- function(x, found) {
 
 is_pure_function <- function(f, found) {
   is_met_already <- any(vapply(found$functions, base::identical, NA, f))
-  if (is_met_already || !is.null(function_name(f, pure_names))) {
+  if (is_met_already || is_listed(function_name(f, pure_names), found)) {
     return(TRUE)
   }
   found$functions <- c(found$functions, f)
@@ -75,13 +84,22 @@ function_name <- function(f, names) {
 }
 
 # Quicker than a search, and nearly always the answer.
-is_listed_as <- function(f, name) {
-  is.function(f) && name %in% pure_names && !is.null(function_name(f, name))
+is_listed_as <- function(f, name, found) {
+  is.function(f) && is_listed(name, found) && !is.null(function_name(f, name))
 }
 
 is_pure_closure <- function(parameters, body, locals, home, found) {
   code <- c(as.list(parameters), list(body))
+  found$assigned <- c(found$assigned, names(parameters), assigned_names(body))
   are_pure(code, c(locals, names(parameters)), home, found)
+}
+
+# Those that may be bound somewhere in the code.
+assigned_names <- function(code) {
+  if (is.call(code)) {
+    binds <- is.name(code[[1L]]) && as.character(code[[1L]]) %in% c("<-", "=", "for")
+    c(if (binds) target_name(code[[2L]]), unlist(lapply(as.list(code), assigned_names)))
+  }
 }
 
 # `locals` are sure to be bound in the function. Any other name may mean what it does in `home`.
@@ -110,10 +128,13 @@ is_pure_code <- function(code, locals, home, found) {
   switch(name,
     "function" = is_pure_closure(parts[[1L]], parts[[2L]], locals, home, found),
     "::" = as.character(parts[[1L]]) %in% c("base", "stats", "utils", "anygpu") &&
-      as.character(parts[[2L]]) %in% pure_names,
+      is_listed(as.character(parts[[2L]]), found),
     "<-" = ,
     "=" = is_pure_target(parts[[1L]], locals, home, found) &&
       are_pure(parts[2L], locals, home, found),
+    "apply" = ,
+    "sweep" = ,
+    "outer" = is_pure_mapping(code, name, locals, home, found),
     # R passes over locals that are not functions, so the outer meaning counts too.
     is_pure_name(name, home, "function", found) && switch(name,
       "{" = is_pure_block(parts, locals, home, found),
@@ -123,6 +144,23 @@ is_pure_code <- function(code, locals, home, found) {
       are_pure(parts, locals, home, found)
     )
   )
+}
+
+# These look a string up as a function, so theirs must be there to be read in the call.
+is_pure_mapping <- function(call, name, locals, home, found) {
+  mapper <- get(name, home, mode = "function")
+  if (is.null(function_name(mapper, name))) {
+    return(is_pure_value(mapper, found) && are_pure(as.list(call)[-1L], locals, home, found))
+  }
+  f <- match.call(mapper, call, envir = emptyenv())$FUN
+  is_known <- if (is.name(f)) {
+    is.function(get0(as.character(f), home)) && !as.character(f) %in% found$assigned
+  } else if (is.character(f)) {
+    is_pure_name(f, home, "function", found)
+  } else {
+    is.null(f) || is.call(f) && identical(f[[1L]], quote(`function`))
+  }
+  is_known && are_pure(as.list(call)[-1L], locals, home, found)
 }
 
 is_pure_block <- function(statements, locals, home, found) {
@@ -153,7 +191,7 @@ is_pure_name <- function(name, home, mode, found) {
       }
       value <- if (name == "...") eval(quote(list(...)), home) else get(name, home)
       if (mode == "any" || is.function(value)) {
-        return(is_listed_as(value, name) || is_pure_value(value, found))
+        return(is_listed_as(value, name, found) || is_pure_value(value, found))
       }
     }
     home <- parent.env(home)

@@ -77,7 +77,7 @@ test_that("apply runs positions, scans and quantiles on the device", {
       expect_as_base(apply, x, margin, quantile, c(0.1, 0.5), na.rm = TRUE, on = 1, ulps = 4)
     }
   }
-  expect_as_base(apply, cube, 1, var, on = 1, on_device = FALSE)
+  if (runs_all) expect_as_base(apply, cube, 1, var, on = 1, ulps = 8)
   expect_as_base(apply, cube, 1, quantile, 0.5, on = 1, on_device = FALSE)
   expect_as_base(apply, rbind(1:2, NA), 1, which.max, on = 1, on_device = FALSE)
 })

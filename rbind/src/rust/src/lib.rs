@@ -29,4 +29,5 @@ extendr_api::extendr_module! {
     use runs;
     use text;
     use transform;
+    use wait;
 }

@@ -182,7 +182,7 @@ fn parallel_extreme(request: &Request) -> Result<Vector> {
         missing = if na_rm { missing.and(next_missing) } else { missing.or(next_missing) }?;
     }
     // A machine integer has no NA, so a result that needs one is a double.
-    if has_gaps && !na_rm && widens(&missing)? {
+    if has_gaps && !na_rm && widens(&missing, true)? {
         return Vector::new(missing.select(0, best)?, kind).to(Kind::DOUBLE)?.na_where(&missing);
     }
     Ok(Vector::new(best, kind))
@@ -201,9 +201,11 @@ fn ifelse(request: &Request) -> Result<Answer> {
         || test.array.len() <= SHORT_TEST && request.flag("exact_type")?;
     if may_be_narrower && !branches.iter().any(|kind| kind.is_machine_integer()) {
         let (wider, taken) = (usize::from(branches[0] != kind), [1, 0]);
-        if !widens(&test.array.eq(taken[wider])?)? {
+        let takes = |branch: usize| test.array.eq(taken[branch]);
+        let is_wide = if branches[0] == branches[1] { takes(0)? | takes(1)? } else { takes(wider) };
+        if !widens(&is_wide?, true)? {
             let other = branches[1 - wider];
-            let is_taken = other != Kind::LOGICAL && widens(&test.array.eq(taken[1 - wider])?)?;
+            let is_taken = other != Kind::LOGICAL && widens(&takes(1 - wider)?, true)?;
             kind = if is_taken { other } else { Kind::LOGICAL };
         }
         if promotion.common().is_complex() && !kind.is_complex() {

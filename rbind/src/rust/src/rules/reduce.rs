@@ -85,7 +85,7 @@ fn sum(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     }
     // The sum is an integer if it fits one, so this waits to see.
     let total = sum(&x.to(Kind::DOUBLE)?, axes, na_rm)?;
-    let too_large = widens(&total.array.abs()?.gt(i32::MAX)?)?;
+    let too_large = widens(&total.array.abs()?.gt(i32::MAX)?, false)?;
     if too_large { Ok(total) } else { total.to(Kind::INTEGER) }
 }
 

@@ -84,6 +84,7 @@ pub fn median(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
         return Ok(middle);
     }
     let is_even = count_present(x, axes)?.and(1)?.eq(0)?;
-    let averages = widens(&(is_even & is_unknown(x, axes, na_rm)?.not()?)?)?;
+    let has_even_length = axes.iter().any(|&axis| x.array.shape()[axis].is_multiple_of(2));
+    let averages = widens(&(is_even & is_unknown(x, axes, na_rm)?.not()?)?, has_even_length)?;
     if averages { Ok(middle) } else { middle.to(x.kind) }
 }
