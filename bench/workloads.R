@@ -1,7 +1,8 @@
 # The programs in rbind/inst/workloads, unedited, on the default device and in base R. Prints a
 # Markdown table. Usage: Rscript bench/workloads.R [SCALE [NAME...]]
 #
-# Each time is that of a second run, from plain inputs to plain results.
+# Each time is from plain inputs to plain results. Ours is that of a second run, and base R's follows
+# a small one. MC_CORES sets how many processes make the inputs.
 library(anygpu, warn.conflicts = FALSE)
 script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 source(file.path(dirname(script), "timing.R"))
@@ -25,26 +26,31 @@ worst_error <- function(actual, expected) {
   max(mapply(share, actual, expected))
 }
 
+programs <- lapply(paths, function(path) parse(path)[[1L]])
+# Before anygpu's first use, since this forks.
+all_inputs <- parallel::mclapply(programs, function(code) eval(code, unmasked)$inputs(size))
+
+timed <- function(run) {
+  gc()
+  value <- NULL
+  seconds <- seconds_taken(function() value <<- run())
+  list(seconds = seconds, value = value)
+}
+
 cat("On", with(gpu_devices(), description[default]), "at scale", size, "\n\n")
 cat("| Program | Base R (s) | anygpu (s) | Speed-up | First run (s) | Error |\n")
 cat("|---|---|---|---|---|---|\n")
-speed_ups <- vapply(paths, function(path) {
-  code <- parse(path)[[1L]]
-  programs <- list(base = eval(code, unmasked), ours = eval(code, globalenv()))
-  inputs <- programs$base$inputs(size)
-  results <- new.env()
-  twice <- function(name, run) {
-    replicate(2L, {
-      gc()
-      seconds_taken(function() assign(name, run(), results))
-    })
-  }
-  base <- twice("base", function() do.call(programs$base$run, inputs))
-  ours <- twice("ours", function() as_r(do.call(programs$ours$run, gpu(inputs))))
+speed_ups <- mapply(paths, programs, all_inputs, FUN = function(path, code, inputs) {
+  in_base_r <- eval(code, unmasked)
+  do.call(in_base_r$run, in_base_r$inputs(1))
+  base <- timed(function() do.call(in_base_r$run, inputs))
+  run <- eval(code, globalenv())$run
+  first <- timed(function() as_r(do.call(run, gpu(inputs))))
+  ours <- timed(function() as_r(do.call(run, gpu(inputs))))
   cat(sprintf(
-    "| %s | %.3g | %.3g | %.3g | %.3g | %.0e |\n", sub("[.]R$", "", basename(path)),
-    base[2L], ours[2L], base[2L] / ours[2L], ours[1L], worst_error(results$ours, results$base)
+    "| %s | %.3g | %.3g | %.3g | %.3g | %.0e |\n", sub("[.]R$", "", basename(path)), base$seconds,
+    ours$seconds, base$seconds / ours$seconds, first$seconds, worst_error(ours$value, base$value)
   ))
-  base[2L] / ours[2L]
-}, 0)
+  base$seconds / ours$seconds
+})
 cat(sprintf("| Geometric mean | | | %.3g | | |\n", exp(mean(log(speed_ups)))))
