@@ -30,6 +30,16 @@ test_that("arrays travel to and from the workers of a cluster, and of a future",
   }
 })
 
+test_that("a gradient is summed over shards that stay on the workers", {
+  skip_if(Sys.getenv("ANYGPU_PROFILE") == "baseline" && !runs_all)
+  demo <- new.env(parent = globalenv())
+  capture.output(sys.source(system.file("demo", "shards.R", package = "anygpu"), demo))
+  expected <- glm.fit(demo$x, demo$y, family = binomial(), control = list(epsilon = 1e-14))
+  expect_equal(demo$beta, expected$coefficients, tolerance = 1e-8)
+  expect_identical(demo$homes, demo$devices)
+  expect_true(all(demo$since < demo$at_start / 10))
+})
+
 test_that("a child that is forked before the first use has a device of its own", {
   skip_on_os("windows")
   code <- "cat(as_r(unlist(parallel::mclapply(1:2, function(i) sum(gpu(1:4 / i)), mc.cores = 2))))"
