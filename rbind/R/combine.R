@@ -29,26 +29,48 @@ rbind.gpu_array <- function(..., deparse.level = parent.frame()$deparse.level) {
 }
 
 bind <- function(name, axis, parts, expressions, deparse_level) {
-  names(parts) <- bound_names(parts, as.list(expressions)[-1L], deparse_level)
-  in_base_r <- function(parts) do.call(base_function(name), c(parts, deparse.level = 0))
+  expressions <- as.list(expressions)[-1L]
+  # The methods for these name every column after its expression, and no row.
+  names(parts) <- if (any(vapply(parts, inherits, NA, c("data.frame", if (axis == 2L) "ts")))) {
+    bound_names(parts, expressions, if (axis == 2L) 2 else 0)
+  } else {
+    bound_names(parts, expressions, deparse_level, control = NULL)
+  }
+  # Values in a call have no names to lend it.
+  in_base_r <- function(parts) do.call(base_function(name), parts)
 
   result <- bind_on_device(Filter(Negate(is.null), parts), axis)
   if (is.null(result)) {
     return(rearranged(parts, in_base_r))
   }
   if (!is.null(names(parts)) || any(vapply(parts, has_labels, NA))) {
-    dimnames(result) <- dimnames(in_base_r(lapply(parts, stand_in)))
+    dimnames(result) <- dimnames(in_base_r(small_stand_ins(parts, axis)))
   }
   result
 }
 
+# An axis on which no part has labels need not be long.
+small_stand_ins <- function(parts, axis) {
+  labels_on <- function(x, k) if (is.matrix(x)) dimnames(x)[[k]] else if (k != axis) names(x)
+  is_bare <- function(k) all(vapply(parts, function(x) is.null(labels_on(x, k)), NA))
+  most <- c(if (is_bare(1L)) 2L else Inf, if (is_bare(2L)) 2L else Inf)
+  if (!is.null(names(parts))) most[axis] <- Inf
+  lapply(parts, function(x) {
+    if (is.matrix(x)) {
+      `dimnames<-`(base::array(raw(1L), pmin(dim(x), most)), dimnames(x))
+    } else if (!is.null(x)) {
+      `names<-`(raw(min(length(x), most[-axis])), names(x))
+    }
+  })
+}
+
 # A vector's row or column is named by its tag, or else after its expression.
-bound_names <- function(parts, expressions, deparse_level) {
+bound_names <- function(parts, expressions, deparse_level, ...) {
   tags <- if (is.null(names(parts))) character(length(parts)) else names(parts)
   is_vector <- vapply(parts, function(x) is.atomic(x) && !is.matrix(x), NA)
   is_shown <- 2 %in% deparse_level | 1 %in% deparse_level & vapply(expressions, is.name, NA)
   deparsed <- is_vector & is_shown & !nzchar(tags)
-  tags[deparsed] <- vapply(expressions[deparsed], deparse1, "", control = NULL)
+  tags[deparsed] <- vapply(expressions[deparsed], deparse1, "", ...)
   if (any(nzchar(tags))) tags
 }
 

@@ -13,7 +13,7 @@ test_that("an option turns fallbacks into warnings or errors", {
   )
   expect_anygpu_error(with_fallbacks("error", besselJ(x, 1)), "`besselJ(x, 1)` falls back")
   expect_anygpu_error(with_fallbacks("error", c(0, x)), "a primitive such as c()")
-  expect_anygpu_error(with_fallbacks("loud", unique(x)), "must be \"allow\", \"warn\" or \"error\"")
+  expect_anygpu_error(with_fallbacks("loud", summary(x)), "must be \"allow\", \"warn\" or \"error\"")
   expect_silent(with_fallbacks("error", list(as_r(x), serialize(x + 1, NULL), if (x[1] > 0) 1)))
 })
 
@@ -65,7 +65,8 @@ test_that("a data frame, a time series or a date can be the other operand", {
     } else {
       expect_warning(try(other + gpu(1:2), silent = TRUE), "Incompatible methods")
     }
-    expect_equal(as_r(cbind(gpu(1:2), other)), cbind(1:2, other), ignore_attr = TRUE)
+    bound <- function(x) list(cbind(x, other), cbind(x + 1L, other), rbind(x, other))
+    expect_identical(as_r(bound(gpu(1:2))), bound(1:2))
   }
 })
 
