@@ -38,7 +38,7 @@ not_on_device <- "it does not run on the device"
 forwarded_generics <- list(
   base = c(
     "all.equal", "anyDuplicated", "as.Date", "as.list", "as.POSIXct", "as.POSIXlt", "as.table",
-    "cut", "duplicated", "isSymmetric", "mtfrm", "split", "summary", "unique", "xtfrm"
+    "cut", "isSymmetric", "mtfrm", "split", "summary", "xtfrm"
   ),
   graphics = "boxplot",
   grDevices = "as.raster",

@@ -98,18 +98,20 @@ tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   if (!is_gpu(X)) {
     return(base::tapply(X, INDEX, FUN, ..., default = default, simplify = simplify))
   }
-  result <- if (isTRUE(simplify)) by_group(X, INDEX, function_name(FUN, c("sum", "mean")), ...)
+  result <- if (isTRUE(simplify)) by_group(X, INDEX, function_name(FUN, group_summaries), ...)
   if (!is.null(result)) {
     return(result)
   }
   fall_back_and_return(base::tapply, X, INDEX, FUN, ..., default = default, simplify = simplify)
 }
 
+group_summaries <- c("sum", "mean", "var", "sd")
+
 # NULL unless each group has a name of its own and some elements.
 by_group <- function(.x, .group, .op, ..., na.rm = FALSE) {
   # A sum of integers would be an integer or a double, group by group.
   suits <- all(
-    isTRUE(.op == "mean" | is.double(.x)), ...length() == 0L, is_flag(na.rm), is_real(.x),
+    isTRUE(.op != "sum" | !is.integer(.x)), ...length() == 0L, is_flag(na.rm), is_real(.x),
     !is_long_integer(.x)
   )
   x <- if (suits) as.double(.x)
@@ -123,8 +125,20 @@ by_group <- function(.x, .group, .op, ..., na.rm = FALSE) {
   }
   total <- function(terms) gpu_sum_by_group(terms, groups$numbers, length(labels))
   is_counted <- !is.na(x) | !na.rm
-  result <- total(replace(x, !is_counted, 0))
-  array(if (.op == "mean") result / total(is_counted) else result, length(labels), list(labels))
+  sums <- total(replace(x, !is_counted, 0))
+  counts <- total(is_counted)
+  variances <- function() {
+    gaps <- replace(x - take(sums / counts, groups$numbers, 1L), !is_counted, 0)
+    # Their sum takes out the rounding of the mean.
+    replace((total(gaps^2) - total(gaps)^2 / counts) / (counts - 1L), counts < 2L, NA)
+  }
+  result <- switch(.op,
+    sum = if (is.logical(.x)) as.integer(sums) else sums,
+    mean = sums / counts,
+    var = pmax(variances(), 0),
+    sd = sqrt(pmax(variances(), 0))
+  )
+  array(result, length(labels), list(labels))
 }
 
 #' Count and sum in groups

@@ -7,15 +7,15 @@
 #' * Shapes: `matrix`, `array`, `diag`, `diag<-`, `row`, `col`, `upper.tri`, `lower.tri`,
 #'   `toeplitz`.
 #' * Summaries: `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sd`, `which.min`, `which.max`,
-#'   `max.col`, and `tapply` with `sum` or `mean`.
+#'   `max.col`, and `tapply` with `sum`, `mean`, `var` or `sd`.
 #' * Statistics: `var`, `cov` and `cor` but for Kendall's method, `dist`, `mahalanobis`,
 #'   `complete.cases`.
 #' * `apply`, `sweep` and `outer` with a pure function: one that calls only arithmetic, indexing,
 #'   summaries and the like, or other pure functions. Base R runs any other.
-#' * Order: `order`, `rank`, `which`, `findInterval`, `tabulate`.
+#' * Order: `order`, `rank`, `which`, `findInterval`, `tabulate`, `match`, `%in%`.
 #' * Elementwise: `ifelse`, `pmin`, `pmax`, `atan2`, `lbeta`, `lchoose`, and `bitwAnd` and its kin.
-#' * Distributions: d, p and q of `norm`, `logis`, `unif`, `exp` and `lnorm`; d and p of `gamma`,
-#'   `chisq`, `beta`, `t`, `binom` and `pois`.
+#' * Distributions: d, p and q of `norm`, `logis`, `unif`, `exp`, `lnorm`, `gamma`, `chisq`,
+#'   `beta`, `t`, `f`, `weibull` and `cauchy`; d and p of `binom`, `pois`, `nbinom` and `geom`.
 #'
 #' `identical`, `all.equal`, `is.vector`, `rle` and `embed` are masked so that they see the values,
 #' and not the class.

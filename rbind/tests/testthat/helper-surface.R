@@ -30,7 +30,11 @@ surface <- list(
     calls_of("pnorm plogis punif pexp plnorm", f(x, lower.tail = flag)),
     calls_of("qnorm qlogis qunif qexp qlnorm", f(x)), calls_of("dnorm pnorm", f(x, y, 2)),
     calls_of("dgamma pgamma dchisq pchisq dt pt dpois ppois", f(x, 3)),
-    calls_of("dbeta pbeta", f(x, 2, 3)), calls_of("dbinom pbinom", f(x, 5, 0.3))
+    calls_of("dbeta pbeta", f(x, 2, 3)), calls_of("dbinom pbinom", f(x, 5, 0.3)),
+    calls_of("dweibull pweibull dcauchy pcauchy df pf", f(x, 2, 3)),
+    calls_of("qweibull qcauchy qf qbeta qgamma", f(x / 3, 2, 3, lower.tail = flag)),
+    calls_of("qt qchisq", f(x / 3, 4)), calls_of("dgeom pgeom", f(x, 0.3)),
+    calls_of("dnbinom pnbinom", f(x, 2.5, 0.3), f(x, 2, mu = y^2 + 1))
   ),
   Summaries = c(
     calls_of("sum prod min max range any all", f(x, na.rm = flag), f(x, y, na.rm = flag)),
@@ -41,7 +45,8 @@ surface <- list(
       mean(x, trim = 0.2, na.rm = flag), range(x, finite = TRUE), weighted.mean(v, w, na.rm = flag),
       quantile(x, c(0.1, 0.5), na.rm = flag), max.col(m, "first"), max.col(m, "last"),
       rowsum(m, group, reorder = flag, na.rm = flag), rowsum(along, group),
-      tapply(along, group, sum, na.rm = flag), tapply(along, group, mean, na.rm = flag)
+      tapply(along, group, sum, na.rm = flag), tapply(along, group, mean, na.rm = flag),
+      tapply(along, group, var, na.rm = flag), tapply(along, group, sd)
     )
   ),
   Statistics = c(
@@ -58,7 +63,7 @@ surface <- list(
     order(v, w, na.last = flag), rank(v, na.last = flag, ties.method = ties), rank(v, "keep"),
     rev(x), which(test, flag),
     which(test, TRUE, flag), findInterval(x, c(-1, 0, 2), flag, other_flag), tabulate(x, 3),
-    tabulate(x %% 5L)
+    tabulate(x %% 5L), match(x, y), match(v, x, 0), x %in% v, unique(v), duplicated(v)
   ),
   Indexing = alist(
     x[i], v[i], m[rows, ], m[, columns], m[rows, columns, drop = flag], m[coordinates], x[test],

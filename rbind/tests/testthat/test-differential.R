@@ -1,6 +1,12 @@
 # ANYGPU_TEST_CALLS sets how many calls are drawn, and ANYGPU_TEST_SEED which.
 setting <- function(name, default) as.integer(Sys.getenv(name, default))
 
+# There base R loses digits, as docs/r-differences.md says.
+has_huge_quotient <- function(call, values) {
+  identical(call[[1L]], quote(`%%`)) && any(values$x %in% .Machine$integer.max) &&
+    any(values$y != round(values$y), na.rm = TRUE)
+}
+
 test_that("random calls give base R's answers, errors and warnings about recycling", {
   set.seed(setting("ANYGPU_TEST_SEED", 7L))
   calls <- unlist(surface, use.names = FALSE)
@@ -8,6 +14,7 @@ test_that("random calls give base R's answers, errors and warnings about recycli
   problems <- character()
   for (call in rep_len(sample(calls), count)) {
     values <- variables(call, c("logical", "integer", "double", "double"), FALSE)
+    if (has_huge_quotient(call, values)) next
     placed <- random_placement(values)
     expected <- outcome_with(call, values, unmasked_scope)
     actual <- outcome_with(call, replace(values, placed, gpu(values[placed])))

@@ -95,3 +95,11 @@ test_that("sums and counts in groups follow base R", {
   expect_anygpu_error(gpu_histogram(x, 2:1), "increasing order")
   expect_anygpu_error(gpu_sum_by_group(m, 1:2, 2), "does not fit axis 1 of a 3 x 2 matrix")
 })
+
+test_that("values are looked up, and told from their repeats, on the device", {
+  x <- c(a = 3, b = -0, c = 7, d = 3, e = 0, f = Inf)
+  expect_as_base(match, c(0L, NA, 9L, 3L, -1L), x)
+  for (f in cases(c(duplicated, unique, function(x) c(3, NaN) %in% x))) expect_as_base(f, x)
+  expect_as_base(match, c(NaN, NA), c(1, NA, NaN), on_device = FALSE)
+  expect_as_base(unique, cbind(c(1, 1), 2), on_device = FALSE)
+})

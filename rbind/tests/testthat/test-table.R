@@ -32,15 +32,19 @@ section <- function(title) {
 test_that("the table of functions is up to date", {
   path <- test_path("..", "..", "..", "docs", "r-functions.md")
   skip_if(device(gpu(1)) != "cpu" || !dir.exists(dirname(path)))
+  # What base R refuses changes between versions.
+  version <- sprintf("An empty cell is an error in base R %s too.", getRversion()[, 1:2])
+  is_writing <- nzchar(Sys.getenv("ANYGPU_WRITE_DOCS"))
+  skip_if_not(is_writing || any(startsWith(readLines(path), version)), "it is for another R")
   set.seed(1)
   page <- c(
     "# Base R's functions on the device", "",
     "`make docs` writes this page, by calling each function on each type and counting fallbacks.",
-    "An empty cell is an error in base R too. A function that is not here",
+    paste(version, "A function that is not here"),
     "[falls back](r.md#fallbacks), unless it is written in terms of these. A star marks a",
     "[mask](r.md#masks).",
     unlist(lapply(names(surface), section))
   )
-  if (nzchar(Sys.getenv("ANYGPU_WRITE_DOCS"))) writeLines(page, path)
+  if (is_writing) writeLines(page, path)
   expect_identical(readLines(path), page)
 })

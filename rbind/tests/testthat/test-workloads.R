@@ -15,3 +15,18 @@ for (path in list.files(system.file("workloads", package = "anygpu"), full.names
     }
   })
 }
+
+# Those that read values: a plain array that is indexed by, or assigned, one on the device; table().
+programs_that_fall_back <- c("cox.R", "neighbours.R", "sampler.R")
+
+for (path in list.files(test_path("programs"), full.names = TRUE)) {
+  test_that(paste(basename(path), "gives base R's answer, unedited"), {
+    skip_if_not(runs_all)
+    code <- parse(path)[[1L]]
+    in_base_r <- eval(code, unmasked_scope)
+    inputs <- in_base_r$inputs()
+    fallbacks <- counted("fallbacks", value <- do.call(eval(code, globalenv())$run, gpu(inputs)))
+    expect_null(mismatch(as_r(value), do.call(in_base_r$run, inputs), 1e-8, 0))
+    expect_identical(fallbacks > 0, basename(path) %in% programs_that_fall_back)
+  })
+}
