@@ -1,11 +1,9 @@
 # The programs in rbind/inst/workloads, unedited, on the default device and in base R. Prints a
 # Markdown table. Usage: Rscript bench/workloads.R [SCALE [NAME...]]
 #
-# Each time is from plain inputs to plain results. Ours is that of a second run, and base R's follows
-# a small one. MC_CORES sets how many processes make the inputs.
+# Each time is from plain inputs to plain results. Ours is that of a second run, and base R's
+# follows a small one. MC_CORES sets how many processes make the inputs.
 library(anygpu, warn.conflicts = FALSE)
-script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
-source(file.path(dirname(script), "timing.R"))
 
 arguments <- commandArgs(TRUE)
 size <- as.numeric(c(arguments, 100)[1L])
@@ -32,9 +30,9 @@ all_inputs <- parallel::mclapply(programs, function(code) eval(code, unmasked)$i
 
 timed <- function(run) {
   gc()
-  value <- NULL
-  seconds <- seconds_taken(function() value <<- run())
-  list(seconds = seconds, value = value)
+  start <- unclass(Sys.time())
+  value <- run()
+  list(seconds = unclass(Sys.time()) - start, value = value)
 }
 
 cat("On", with(gpu_devices(), description[default]), "at scale", size, "\n\n")

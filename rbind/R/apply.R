@@ -48,8 +48,8 @@ apply_on_device <- function(x, margin, f, arguments) {
   }
 }
 
-# NULL if the function needs values, or has an error or a warning for any slice, or gives a type that
-# differs among them. Inside another trace those checks come too late, and its own rules hold.
+# NULL if the function needs values, or has an error or a warning for any slice, or gives a type
+# that differs among them. In another trace those checks come too late, and its own rules hold.
 apply_at_once <- function(lines, of_slice, is_in_trace) {
   labels <- NULL
   traced <- function(values) {
@@ -75,8 +75,8 @@ apply_at_once <- function(lines, of_slice, is_in_trace) {
   })
 }
 
-# Names that follow the values, as those of sort(v) do, cannot be traced. But a function that handles
-# no text gives the same values without them, and base R drops them unless all slices agree.
+# Names that follow the values, as those of sort(v) do, cannot be traced. But a function that
+# handles no text gives the same values without them, and base R drops them unless all slices agree.
 apply_unlabelled <- function(lines, of_slice, is_in_trace) {
   result <- apply_at_once(lines, function(values) of_slice(values, NULL), is_in_trace)
   if (is.null(result) || length(result$values) == ncol(lines)) {

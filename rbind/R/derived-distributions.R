@@ -2,8 +2,8 @@
 NULL
 
 # The mask of a d, p or q function that is written in terms of the engine's distributions. `compute`
-# gets the points and the parameters as floats of one length, and then the flags. Parameters that are
-# not finite, or not positive, have limits and errors of their own, and are left to base R.
+# gets the points and the parameters as floats of one length, and then the flags. Parameters that
+# are not finite, or not positive, have limits and errors of their own, and are left to base R.
 derived <- function(name, compute, parameters = NULL) {
   arguments <- formals(getExportedValue("stats", name))
   arguments <- arguments[names(arguments) != "ncp"]
@@ -16,17 +16,11 @@ derived <- function(name, compute, parameters = NULL) {
 }
 
 evaluate_derived <- function(compute, numbers, flags) {
-  suits <- length(numbers) > 1L && all(vapply(numbers, is_nonempty_real, NA)) &&
-    all(vapply(flags, is_flag, NA)) && any(vapply(numbers, is_gpu, NA))
-  if (!suits || !all(mapply(is_regular, numbers[-1L], names(numbers)[-1L]))) {
+  if (!are_regular(numbers) || !all(vapply(flags, is_flag, NA))) {
     return(NULL)
   }
   longest <- numbers[[which.max(lengths(numbers))]]
-  # The terms of a formula would leave the range of halves.
   is_f32 <- do.call(is_single, unname(numbers))
-  if (is_f32 && !any(vapply(numbers, dtype, "") == "f32")) {
-    return(NULL)
-  }
   floats <- lapply(unname(numbers), function(x) {
     recycled(gpu_cast(placed_among(x, numbers), if (is_f32) "f32" else "f64"), length(longest))
   })
@@ -34,6 +28,13 @@ evaluate_derived <- function(compute, numbers, flags) {
   if (!is.null(result)) {
     shaped_like(chosen(is.na(floats[[1L]]), floats[[1L]], result), longest)
   }
+}
+
+# The terms of a formula would leave the range of halves.
+are_regular <- function(numbers) {
+  length(numbers) > 1L && all(vapply(numbers, is_nonempty_real, NA)) &&
+    any(vapply(numbers, is_gpu, NA)) && !any(vapply(numbers, is_half, NA)) &&
+    all(mapply(is_regular, numbers[-1L], names(numbers)[-1L]))
 }
 
 is_regular <- function(x, name) {
@@ -49,7 +50,8 @@ chosen <- function(test, yes, no) {
 # A beta variable is given here by its odds, since 1 - y loses all its digits near 1.
 beta_density <- function(odds, a, b, log) {
   is_low <- odds <= 1
-  dbeta(1 / (1 + chosen(is_low, 1 / odds, odds)), chosen(is_low, a, b), chosen(is_low, b, a), log = log)
+  nearer_end <- 1 / (1 + chosen(is_low, 1 / odds, odds))
+  dbeta(nearer_end, chosen(is_low, a, b), chosen(is_low, b, a), log = log)
 }
 
 beta_tail <- function(odds, a, b, lower, log) {
@@ -59,7 +61,9 @@ beta_tail <- function(odds, a, b, lower, log) {
   )
 }
 
-scaled_density <- function(density, factor, log) if (log) density + base::log(factor) else density * factor
+scaled_density <- function(density, factor, log) {
+  if (log) density + base::log(factor) else density * factor
+}
 
 impossible_where <- function(density, test, log) chosen(test, if (log) -Inf else 0, density)
 
@@ -71,7 +75,8 @@ weibull_density <- function(x, shape, scale, log) {
 
 f_density <- function(x, df1, df2, log) {
   odds <- pmax(x, 0) * df1 / df2
-  density <- scaled_density(beta_density(odds, df1 / 2, df2 / 2, log), df1 / df2 / (1 + odds)^2, log)
+  slope <- df1 / df2 / (1 + odds)^2
+  density <- scaled_density(beta_density(odds, df1 / 2, df2 / 2, log), slope, log)
   chosen(x == Inf & df1 < 2, NaN, impossible_where(density, x < 0 | x == Inf, log))
 }
 

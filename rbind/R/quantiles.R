@@ -9,8 +9,8 @@ smaller_tail <- function(p, lower, log) {
   list(log = chosen(is_given, logs[[1L]], logs[[2L]]), is_lower = is_given == lower)
 }
 
-# The positive x at which a tail has the log `target`, by Newton's method on log(x). There the log of a
-# gamma's tail, or of a beta's as a function of the odds, is concave, so the steps converge.
+# The positive x at which a tail has the log `target`, by Newton's method on log(x). There the log
+# of a gamma's tail, or of a beta's as a function of the odds, is concave, so the steps converge.
 # `log_density` is that of log(x). NULL if some quantile is beyond the range of floats.
 inverted <- function(x, target, is_lower, log_tail, log_density) {
   # The iterations have no derivative worth the name, and each waits.
@@ -22,7 +22,7 @@ inverted <- function(x, target, is_lower, log_tail, log_density) {
   for (turn in 1:50) {
     reached <- log_tail(x)
     step <- (target - reached) * exp(reached - log_density(x))
-    # Far above the quantile, a step in the upper tail would come back by only 1.
+    # In an upper tail, an overshoot would come back by only 1 a step.
     step <- chosen(is_edge, 0, chosen(is_lower, step, pmin(-step, 1)))
     x <- x * exp(step)
     gpu_eval(x, step)
@@ -35,12 +35,11 @@ inverted <- function(x, target, is_lower, log_tail, log_density) {
 
 gamma_quantile <- function(p, shape, scale, lower, log) {
   tail <- smaller_tail(p, lower, log)
-  # Wilson and Hilferty's cube, or for small x the first term of the series, which is never too much.
+  # Wilson and Hilferty's cube, or for small x the first term of the series, which is a lower bound.
   z <- qnorm(p, lower.tail = lower, log.p = log)
   log_below <- chosen(tail$is_lower, tail$log, log1p(-exp(tail$log)))
-  start <- pmax(
-    shape * (1 - 1 / (9 * shape) + z / sqrt(9 * shape))^3, exp((log_below + lgamma(shape + 1)) / shape)
-  )
+  cube <- shape * (1 - 1 / (9 * shape) + z / sqrt(9 * shape))^3
+  start <- pmax(cube, exp((log_below + lgamma(shape + 1)) / shape))
   log_tail <- function(x) {
     both <- lapply(c(TRUE, FALSE), function(side) pgamma(x, shape, lower.tail = side, log.p = TRUE))
     chosen(tail$is_lower, both[[1L]], both[[2L]])

@@ -2,14 +2,15 @@
 
 expect_near_base <- function(name, points, ..., share = 1e-10) {
   expected <- suppressWarnings(getExportedValue("stats", name)(points, ...))
-  fallbacks <- counted("fallbacks", actual <- as_r(get(name)(gpu(points), ...)))
+  earlier <- options(anygpu.fallback = "error")
+  on.exit(options(earlier))
+  actual <- as_r(get(name)(gpu(points), ...))
   # A log density passes through zero, and there its error is absolute.
   scale <- pmax(abs(expected), isTRUE(list(...)[["log"]]))
   errors <- (abs(actual - expected) / scale)[which(actual != expected)]
   label <- paste(name, deparse1(list(...)))
   testthat::expect_identical(is.na(actual), is.na(expected), label = label)
   testthat::expect_lt(max(0, errors), share, label = label)
-  testthat::expect_equal(fallbacks, 0, label = label)
 }
 
 test_that("densities and tails agree with base R, value by value", {
@@ -32,6 +33,7 @@ test_that("densities and tails agree with base R, value by value", {
 test_that("quantiles agree with base R, far into both tails", {
   skip_if_not(runs_all)
   p <- c(-1, 0, NA, 1e-30, 1e-5, 0.1, 0.4, 0.75, 1 - 1e-10, 1, 2)
+  logs <- c(-50, -1, -1e-12, 0, 1)
   families <- list(
     list("qgamma", 0.3, 2), list("qgamma", 1e4, scale = 3), list("qchisq", 1), list("qt", 1),
     list("qt", 500), list("qbeta", 0.5, 7), list("qbeta", 300, 2), list("qf", 40, 7),
@@ -41,7 +43,7 @@ test_that("quantiles agree with base R, far into both tails", {
     for (lower in c(TRUE, FALSE)) {
       do.call(expect_near_base, c(family[1L], list(p), family[-1L], lower.tail = lower))
     }
-    do.call(expect_near_base, c(family[1L], list(c(-50, -1, -1e-12, 0, 1)), family[-1L], log.p = TRUE))
+    do.call(expect_near_base, c(family[1L], list(logs), family[-1L], log.p = TRUE))
   }
   expect_values(qt(gpu(0.5), 3), 0)
   expect_equal(as_r(qgamma(gpu(1:9 / 10, "f32"), 2)), qgamma(1:9 / 10, 2), tolerance = 1e-5)

@@ -120,12 +120,13 @@ test_that("an integer beyond 2^53 has exact ways in and out", {
 test_that("an integer beyond 2^53 is never rounded silently", {
   x <- gpu(huge, "i64")
   rounders <- c(
-    as_r, as.double, as.complex, mean, sqrt, unique, summary, as.list, base::which.max, stats::sd,
+    as_r, as.double, as.complex, mean, sqrt, rle, summary, as.list, base::which.max, stats::sd,
     function(x) unclass(x)[[1]], function(x) x * 0.5, function(x) x / 1,
     function(x) c(x, 0.5), function(x) x %*% c(0.5, 1, 1), function(x) unclass(x) + 0,
     function(x) serialize(x, NULL, version = 2), function(x) `[<-`(x, 3, 0.5)
   )
   for (f in rounders) expect_anygpu_error(f(x), "beyond 2^53")
+  if (runs_all) expect_identical(as.character(unique(c(x, x))), unique(as.character(x)))
 })
 
 test_that("saveRDS keeps an integer beyond 2^53", {

@@ -13,7 +13,7 @@ test_that("an option turns fallbacks into warnings or errors", {
   )
   expect_anygpu_error(with_fallbacks("error", besselJ(x, 1)), "`besselJ(x, 1)` falls back")
   expect_anygpu_error(with_fallbacks("error", c(0, x)), "a primitive such as c()")
-  expect_anygpu_error(with_fallbacks("loud", summary(x)), "must be \"allow\", \"warn\" or \"error\"")
+  expect_anygpu_error(with_fallbacks("loud", rle(x)), "must be \"allow\", \"warn\" or \"error\"")
   expect_silent(with_fallbacks("error", list(as_r(x), serialize(x + 1, NULL), if (x[1] > 0) 1)))
 })
 

@@ -107,7 +107,7 @@ test_that("a derivative is never lost silently", {
   expect_anygpu_error(slope(function(x) max(0, x)), "put the gpu_array first")
   expect_anygpu_error(slope(function(x) sum(c(1, x))), "would lose its derivative")
   expect_anygpu_error(slope(function(x) sum(besselJ(x, 0))), "would lose its derivative")
-  expect_anygpu_error(slope(function(x) sum(unique(x))), "does not run on the device")
+  expect_anygpu_error(slope(function(x) sum(summary(x))), "does not run on the device")
   expect_anygpu_error(slope(function(x) x^2), "sum it, or use gpu_jacobian()")
   expect_anygpu_error(gpu_gradient(function(x, y) x, "z"), "choose from x, y")
   expect_anygpu_error(gpu_gradient(function(x, y = 1) x, "y")(1), "`y` was not given")

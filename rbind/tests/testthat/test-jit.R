@@ -147,7 +147,7 @@ test_that("misuse says what to do, and the next call works", {
       read = as_r(x),
       select = x[x > 0],
       base = besselJ(x, 0),
-      unique = unique(x),
+      summary = summary(x),
       fail = stop("the user's own"),
       x + 1
     )
@@ -156,7 +156,7 @@ test_that("misuse says what to do, and the next call works", {
   expect_anygpu_error(f(1, "read"), "To see it, return it")
   expect_anygpu_error(f(1:2, "select"), "ifelse()")
   expect_anygpu_error(f(1, "base"), "being traced")
-  expect_anygpu_error(f(1, "unique"), "cannot be traced")
+  expect_anygpu_error(f(1, "summary"), "cannot be traced")
   expect_error(f(1, "fail"), "the user's own")
   expect_identical(as_r(f(1, "add")), 2)
   expect_anygpu_error(leaked + 1, "return it from the function")

@@ -2,6 +2,8 @@
 
 types <- c("logical", "integer", "double", "complex")
 
+# nolint start: object_usage_linter.
+
 # TRUE if a call stays on the device, FALSE if it falls back, and NA if base R refuses it too.
 stays <- function(call, type) {
   values <- variables(call, type, is_tame = TRUE)
@@ -28,6 +30,8 @@ section <- function(title) {
     "|---|---|---|---|---|", paste("|", functions, "|", names(functions), "|")
   )
 }
+
+# nolint end
 
 test_that("the table of functions is up to date", {
   path <- test_path("..", "..", "..", "docs", "r-functions.md")
