@@ -34,8 +34,9 @@ gpu_profile <- function(expr) {
     fun = column("fun", ""), call = column("call", ""), cause = column("cause", ""),
     values = column("values", 0)
   )
+  kernels <- as.data.frame(.Call(wrap__profiled_steps))
   structure(class = "gpu_profile", c(
-    list(value = value, kernels = as.data.frame(.Call(wrap__profiled_steps)), fallbacks = fallbacks),
+    list(value = value, kernels = kernels, fallbacks = fallbacks),
     spent[c("seconds", "compiles", "upload_bytes", "download_bytes")]
   ))
 }
@@ -43,14 +44,16 @@ gpu_profile <- function(expr) {
 #' @export
 print.gpu_profile <- function(x, n = 10L, ...) {
   size <- function(bytes) format(structure(bytes, class = "object_size"), "auto", "IEC")
+  steps <- x$kernels
   cat(sprintf(
     "%.3g s, of which %.3g s in %d kernels; %d compiled\n%s uploaded, %s downloaded\n", x$seconds,
-    sum(x$kernels$seconds), nrow(x$kernels), x$compiles, size(x$upload_bytes), size(x$download_bytes)
+    sum(steps$seconds), nrow(steps), x$compiles, size(x$upload_bytes), size(x$download_bytes)
   ))
-  kernels <- tally(with(x$kernels, sprintf("%s, %s: %s", kind, size, ops)), 1000 * x$kernels$seconds)
+  kernels <- tally(sprintf("%s, %s: %s", steps$kind, steps$size, steps$ops), 1000 * steps$seconds)
   if (length(kernels) > 0L) writeLines(c("", "       ms  times  kernel", utils::head(kernels, n)))
-  fallbacks <- tally(with(x$fallbacks, sprintf("%s: %s", call, cause)), x$fallbacks$values)
-  writeLines(c("", if (length(fallbacks) > 0L) "   values  times  fallback" else "No fallbacks", fallbacks))
+  fallbacks <- tally(sprintf("%s: %s", x$fallbacks$call, x$fallbacks$cause), x$fallbacks$values)
+  heading <- if (length(fallbacks) > 0L) "   values  times  fallback" else "No fallbacks"
+  writeLines(c("", heading, fallbacks))
   invisible(x)
 }
 
