@@ -8,9 +8,8 @@ use std::time::Instant;
 const HEADROOM: (u64, u64) = (256 << 20, 4 << 30);
 /// Growth beyond this is collected if that is cheap, since a reused buffer beats a fresh one.
 const WORTH_COLLECTING: u64 = 16 << 20;
-/// A full collection takes as long as much work on a GPU, so it waits for this much growth, or this
-/// much in pending results, or the headroom if that is more.
-const WORTH_COLLECTING_ALL: u64 = 1 << 30;
+/// Pending results are collected when they would take this much, or the headroom if that is more.
+const MOST_PROMISED: u64 = 1 << 30;
 /// Cheap means that the time since the last collection is this many times what it took.
 const REST: u32 = 20;
 
@@ -63,18 +62,16 @@ pub fn relieve_pressure() {
     LIVE.set(live);
     RECENT.set(recent);
     let headroom = (3 * live).clamp(HEADROOM.0, HEADROOM.1);
-    let most = headroom.max(WORTH_COLLECTING_ALL);
-    if in_use > live + most {
+    if in_use > live + headroom {
         collect_young();
-        if bytes_in_use() > live + most / 4 * 3 {
+        if bytes_in_use() > live + headroom / 4 * 3 {
             collect_all();
         }
-    } else if promised() > most {
+    } else if promised() > headroom.max(MOST_PROMISED) {
         collect_all();
         PROMISED.take();
-    } else if in_use > recent + headroom
-        || in_use.saturating_add(promised()) >= recent + WORTH_COLLECTING
-            && RESTED_AT.get().is_none_or(|at| Instant::now() > at)
+    } else if in_use.saturating_add(promised()) >= recent + WORTH_COLLECTING
+        && RESTED_AT.get().is_none_or(|at| Instant::now() > at)
     {
         collect_young();
     }
