@@ -74,12 +74,17 @@ is_pure_function <- function(f, found) {
     is_pure_closure(formals(f), body(f), character(), environment(f), found)
 }
 
-# Which of these `f` is, as base R has it or as we mask it.
+# Which of these `f` is, as base R has it or as it is masked.
 function_name <- function(f, names) {
   own <- if (is.primitive(f)) baseenv() else if (is.function(f)) topenv(environment(f))
   homes <- list(topenv(), baseenv(), .BaseNamespaceEnv, asNamespace("stats"), asNamespace("utils"))
   if (any(vapply(homes, base::identical, NA, own))) {
     for (name in names) if (base::identical(own[[name]], f)) return(name)
+  }
+  # Matrix hides mean(), t() and others behind generics that hand our arrays on to them.
+  if (is.function(f) && "package:Matrix" %in% search()) {
+    theirs <- as.environment("package:Matrix")
+    Find(function(name) base::identical(theirs[[name]], f), names)
   }
 }
 

@@ -95,6 +95,7 @@ test_that("Matrix can be attached before or after", {
   uses <- c(
     "x <- gpu(diag(2)); s <- Diagonal(2, 3); diag(s) <- 2",
     "ours <- list(crossprod(x), rowSums(x), diag(x), which(x > 0), t(x), drop(x), head(x))",
+    "ours <- c(ours, list(apply(x, 1, mean), apply(x, 1, function(v) det(t(v) %*% v))))",
     "cat(all(sapply(ours, is_gpu)), gpu_stats()$fallbacks, isS4(crossprod(s)), rowSums(s), '')",
     "cat(sum(crossprod(s, x)), sum(x %*% s), which(s > 0), '')",
     "detach('package:Matrix')",

@@ -75,3 +75,14 @@ test_that("a loop that fills columns does not keep every version of the matrix",
   expect_lt(gpu_stats()$bytes_in_use - start, 1.5 * 2^30)
   expect_values(paths[2^17, 59:61], c(59, 60, 1))
 })
+
+test_that("R's garbage is collected before an allocation is given up", {
+  skip_if_not(runs_all)
+  too_large <- outer(gpu(runif(2e5)), runif(2e5))
+  garbage <- gpu(runif(1e5))
+  # Now it is old, and only a full collection will find it.
+  for (turn in 1:3) gc()
+  rm(garbage)
+  freed <- -counted("bytes_in_use", expect_anygpu_error(gpu_eval(too_large), "cannot allocate"))
+  expect_gte(freed, 8e5)
+})

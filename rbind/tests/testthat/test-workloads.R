@@ -9,10 +9,12 @@ for (path in list.files(system.file("workloads", package = "anygpu"), full.names
     profile <- gpu_profile(do.call(eval(code, globalenv())$run, gpu(inputs)))
     expect_null(mismatch(as_r(profile$value), do.call(in_base_r$run, inputs), 1e-8, 0))
     expect_identical(setdiff(profile$fallbacks$fun, expected_fallbacks), character())
-    # Twice the largest input would be a loop that downloads one.
-    if (nrow(profile$fallbacks) == 0L) {
-      expect_lt(profile$download_bytes, 8 * max(lengths(inputs)) / 2)
-    }
+    # A fallback may read a few arrays. Anything more would be a loop that downloads.
+    read <- tapply(profile$fallbacks$values, profile$fallbacks$fun, max)
+    # Where doubles are emulated, the engine moves a product to the CPU if that is quicker.
+    is_emulated <- with(gpu_devices(), doubles[default]) == "emulated"
+    moved <- with(profile$kernels, sum(bytes_read[is_emulated & kind == "transfer"]))
+    expect_lt(profile$download_bytes - moved, 8 * (max(lengths(inputs)) / 2 + 3 * sum(read)))
   })
 }
 
