@@ -51,8 +51,7 @@ dots_in <- function(scope) {
   if ("..." %in% names(formals(scope$f$object))) {
     return(scope$dots)
   }
-  if (is.null(scope$f$scope)) refuse_call("`...` is not an argument of its function")
-  dots_in(scope$f$scope)
+  if (is.null(scope$f$scope)) outer_dots(scope$f$index) else dots_in(scope$f$scope)
 }
 
 compile_call <- function(head, parts, scope) {

@@ -83,6 +83,21 @@ list_element <- function(x, name, exact) {
   input_value(call("element_of", read_code(x$index), name, exact), paste0(x$what, "$", name))
 }
 
+# The dots of the function in which another was made.
+dots_around <- function(f) {
+  if (exists("...", environment(f))) eval(quote(list(...)), environment(f)) else not_found
+}
+
+dots_tags <- function(dots) deparse1(list(length(dots), names(dots)))
+
+outer_dots <- function(owner) {
+  all <- input_value(call("dots_around", read_code(owner)), "...")
+  # A string is its own signature, so other dots get another kernel.
+  input_value(call("dots_tags", read_code(all$index)), "...")
+  dots <- draft$reads[[all$index]]$object
+  lapply(stats::setNames(seq_along(dots), names(dots)), list_element, x = all, exact = TRUE)
+}
+
 # An argument of the kernel. `call` finds its value from the reads.
 bound_scalar <- function(storage, call, hint = "") {
   name <- fresh_name("s", hint)

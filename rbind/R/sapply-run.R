@@ -32,7 +32,11 @@ bound_arguments <- function(program, read, device) {
   frame <- list2env(list(read = read), parent = topenv())
   lapply(program$bindings, function(binding) {
     dtype <- if (binding$storage == "T") program$real else "i32"
-    place <- function(x) checked(.Call(wrap__place, x, dtype, device))
+    place <- function(x) {
+      # as.double() refuses a 64-bit integer that a double cannot hold.
+      if (is.object(x) && dtype(x) %in% long_dtypes) x <- as.double(x)
+      checked(.Call(wrap__place, x, dtype, device))
+    }
     if (!binding$is_array) {
       x <- eval(binding$call, frame)
       return(if (is_gpu(x)) place(x) else x[[1L]])

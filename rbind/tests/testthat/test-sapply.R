@@ -23,6 +23,8 @@ test_that("a closure made again reads its new variables", {
   expect_equal(counted("compiles", expect_as_sapply(1:3, adder(NA_integer_))), 0)
   skip_on_baseline()
   expect_as_sapply(1:3, adder(0.5))
+  summer <- function(...) function(x) sum(x, ...)
+  for (f in c(summer(1L), summer(NA, 2L), summer(NA, na.rm = 2L))) expect_as_sapply(1:3, f)
   helper <- function(x) x + 1L
   calling <- function(x) helper(x)
   expect_as_sapply(1:3, calling)
@@ -39,6 +41,7 @@ test_that("the result is on the device if an input is, in that input's precision
   expect_values(gpu_sapply(gpu(c(200, 3), "u8"), square), c(40000L, 9L))
   weights <- gpu(c(2L, 3L))
   expect_values(gpu_sapply(1:2, function(i) weights[i] > 2L), c(FALSE, TRUE))
+  expect_anygpu_error(gpu_sapply(gpu("9007199254740993", "i64"), square), "2^53")
   expect_as_sapply(numeric(), square)
   expect_as_sapply(NULL, square)
   expect_as_sapply(3, "sqrt")
