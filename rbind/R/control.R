@@ -17,8 +17,8 @@
 #' @param body A function from the state to the next. For `gpu_loop()`, a second argument gets the
 #'   slice of `over`, or else the number of the step.
 #' @param n The number of steps.
-#' @param over In place of `n`: an array or a list of them, with a slice along the last axis for each
-#'   step.
+#' @param over In place of `n`: an array or a list of them, with a slice along the last axis for
+#'   each step.
 #' @param keep `TRUE` to keep the state after each step, or a function that picks from it.
 #' @return The result of the branch, or the last state. With `keep`, a list of that `state` and what
 #'   was `kept`, whose arrays have one more axis, the last.
@@ -80,9 +80,10 @@ gpu_loop <- function(init, body, n = NULL, over = NULL, keep = FALSE) {
   if (is.null(n) == is.null(over)) abort("give `n` or `over`, and not both")
   takes_slice <- length(parameters_of(check_function(body))) > 1L
   if (!is.function(keep)) keep <- if (check_flag(keep)) identity
-  if (!is.null(n)) over <- gpu_seq_like(whole_like(init), 1L, length.out = check_whole(n, 0, 2^31 - 1))
-  steps <- sliced(list(over = over), NULL)
+  if (!is.null(n)) n <- check_whole(n, 0, 2^31 - 1)
   with_settled_state(init, function(init, settled) {
+    if (!is.null(n)) over <- gpu_seq_like(whole_like(init), 1L, length.out = n)
+    steps <- sliced(list(over = over), NULL)
     given <- take_apart(init)
     carried <- seq_along(given$leaves)
     kept <- NULL
@@ -98,7 +99,10 @@ gpu_loop <- function(init, body, n = NULL, over = NULL, keep = FALSE) {
     leaves <- c(given$leaves, steps$leaves)
     found <- resumed(.Call(wrap__fold, as.double(steps$count), leaves, length(carried), step))
     state <- put_together(given$frame, found)
-    if (is.null(keep)) state else list(state = state, kept = stacked(kept$frame, found[-carried], steps$labels))
+    if (is.null(keep)) {
+      return(state)
+    }
+    list(state = state, kept = stacked(kept$frame, found[-carried], steps$labels))
   })
 }
 

@@ -89,7 +89,8 @@ check_named <- function(x, argument = deparse(substitute(x))) {
 # `f` as a callback of the leaves of `wrt`, which notes its `value`. They are the first `count`.
 differentiated <- function(f, arguments, wrt) {
   has_floats <- function(x) any(vapply(take_apart(x)$leaves, is_floating, NA))
-  places <- if (is.null(wrt)) which(vapply(arguments, has_floats, NA)) else match(wrt, names(arguments))
+  places <- match(wrt, names(arguments))
+  if (is.null(wrt)) places <- which(vapply(arguments, has_floats, NA))
   if (anyNA(places)) {
     abort("`", wrt[is.na(places)][1L], "` was not given; pass it, or leave it out of `wrt`")
   }

@@ -5,7 +5,8 @@ most_traces <- 32L
 #'
 #' `gpu_jit(f)` runs the R code of `f` once for each signature, on arrays that have no values, and
 #' plans the kernels. Later calls only launch those. A signature is the nesting and names of the
-#' arguments, the shape, dtype, device and attributes of each array in them, and all else in them.
+#' arguments, the shape, dtype, device, storage order and attributes of each array in them, and all
+#' else in them.
 #'
 #' Numbers and logicals, plain or on a device, are traced unless `static` names their argument.
 #' Plain ones still take their partner's device and float dtype. Arrays that `f` makes with no

@@ -1,5 +1,5 @@
 # A transform takes nested lists. Their arrays are the `leaves`. The rest is the `frame`: the lists
-# with a stand-in for each leaf, and the attributes of any leaf that native code would not give back.
+# with a stand-in for each leaf, and the attributes that native code would not give back.
 
 take_apart <- function(tree) .External(c_take_apart, tree)
 

@@ -29,7 +29,8 @@ gpu_vmap <- function(f, axes = NULL, result_axis = NULL) {
 call_mapped <- function(f, arguments, axes, result_axis) {
   places <- if (is.null(names(axes))) seq_along(arguments) else match(names(axes), names(arguments))
   if (anyNA(places)) {
-    abort("`", names(axes)[is.na(places)][1L], "` was not given; pass it, or leave it out of `axes`")
+    absent <- names(axes)[is.na(places)][1L]
+    abort("`", absent, "` was not given; pass it, or leave it out of `axes`")
   }
   counts <- vapply(arguments[places], function(x) length(take_apart(x)$leaves), 0L)
   batch <- sliced(arguments[places], if (!is.null(axes)) rep(rep_len(axes, length(places)), counts))

@@ -2,7 +2,7 @@
 
 use super::Array;
 use crate::error::{Result, bail, error};
-use crate::graph::{Dims, Layout, checked_len};
+use crate::graph::{Access, Dims, Layout, checked_len};
 use std::ops::{Bound, RangeBounds};
 
 impl Array {
@@ -36,6 +36,18 @@ impl Array {
             );
         }
         Ok(self.view(|layout| layout.permute(axes)))
+    }
+
+    /// The axes from the outermost in memory to the innermost, for a stored array or a permutation of
+    /// one. For any other view they are in their own order.
+    pub fn storage_order(&self) -> Vec<usize> {
+        let is_whole =
+            |layout: &Layout| layout.row_major_access() == Access::identity(self.node.len);
+        let order = self.layout.memory_order();
+        match !is_whole(&self.layout) && is_whole(&self.layout.permute(&order)) {
+            true => order.to_vec(),
+            false => (0..self.rank()).collect(),
+        }
     }
 
     /// Reverses the order of the axes.

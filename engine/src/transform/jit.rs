@@ -16,8 +16,8 @@ use std::sync::Arc;
 /// At most twice this many signatures are remembered.
 const SIGNATURES: usize = 16;
 
-/// A function that is traced and planned once for each set of shapes, dtypes and devices. After that
-/// a call only launches kernels.
+/// A function that is traced and planned once for each set of shapes, dtypes, devices and
+/// [storage orders](Array::storage_order). After that a call only launches kernels.
 ///
 /// Whatever else the function reads is fixed when it is traced. Inside another transform it is called
 /// as it stands, so put this one outermost.
@@ -32,7 +32,7 @@ const SIGNATURES: usize = 16;
 /// ```
 pub struct Jit<F> {
     function: F,
-    compiled: Cache<Vec<Form>, Compiled>,
+    compiled: Cache<Vec<(Form, Vec<usize>)>, Compiled>,
 }
 
 impl<F: Fn(&[Array]) -> Result<Vec<Array>>> Jit<F> {
@@ -55,8 +55,8 @@ impl<F: Fn(&[Array]) -> Result<Vec<Array>>> Jit<F> {
         let traced = |inputs: &Inputs| {
             (self.function)(&arguments.iter().map(|x| inputs.add(x)).collect::<Result<Vec<_>>>()?)
         };
-        let compiled =
-            self.compiled.get_or_make(&Form::of_each(arguments), || Compiled::trace(traced))?;
+        let signature = arguments.iter().map(|x| (Form::of(x), x.storage_order())).collect();
+        let compiled = self.compiled.get_or_make(&signature, || Compiled::trace(traced))?;
         compiled.call_async(arguments).await
     }
 }
@@ -64,6 +64,8 @@ impl<F: Fn(&[Array]) -> Result<Vec<Array>>> Jit<F> {
 /// One trace of a function. [`Jit`] keeps these for you; use one to keep them by a key of your own.
 pub struct Compiled {
     arguments: Vec<Form>,
+    /// For each argument, the storage order in which it needs no copy.
+    orders: Vec<Vec<usize>>,
     results: Vec<Form>,
     /// If there are any, the last output is their status.
     messages: Vec<Arc<str>>,
@@ -78,12 +80,16 @@ pub struct Inputs(Rc<RefCell<Option<OpenTrace>>>);
 type OpenTrace = (Trace, Vec<Array>);
 
 impl Inputs {
-    /// A placeholder for one more argument, with the shape, dtype and device of `example`.
+    /// A placeholder for one more argument, with the shape, dtype, device and storage order of `example`.
     pub fn add(&self, example: &Array) -> Result<Array> {
         let Some((trace, placeholders)) = &mut *self.0.borrow_mut() else {
             bail!(Trace, "jit: an argument cannot be added once the trace has ended");
         };
-        let placeholder = trace.placeholder(&Form::of(example))?;
+        let order = example.storage_order();
+        let mut back: Vec<usize> = (0..order.len()).collect();
+        back.sort_by_key(|&place| order[place]);
+        let placeholder =
+            trace.placeholder(&Form::of(&example.permute(&order)?))?.permute(&back)?;
         placeholders.push(placeholder.clone());
         Ok(placeholder)
     }
@@ -113,21 +119,18 @@ impl Compiled {
             outputs.push(checks::status(&none, &checks)?);
         }
         let outputs = outputs.iter().map(Array::dense).collect::<Result<Vec<_>>>()?;
-        let program = trace.program(parts(&placeholders), &outputs)?;
+        let orders: Vec<_> = placeholders.iter().map(Array::storage_order).collect();
+        let program = trace.program(as_stored(&placeholders, &orders)?, &outputs)?;
         drop(trace);
         let [inputs, outputs] = [&program.inputs, &program.outputs]
             .map(|arrays| arrays.iter().map(Array::node).collect::<Vec<_>>());
         Ok(Self {
             arguments: Form::of_each(&placeholders),
+            orders,
             results: Form::of_each(&results),
             messages: checks::messages(&checks),
             replay: Replay::new(&inputs, &outputs)?,
         })
-    }
-
-    /// Whether the first arguments have the shapes, dtypes and devices of these.
-    pub fn accepts(&self, arguments: &[Array]) -> bool {
-        self.arguments.starts_with(&Form::of_each(arguments))
     }
 
     /// As [`Jit::call`]. The arguments are in the order in which they were added.
@@ -149,7 +152,8 @@ impl Compiled {
             }
             if x.constant_value().is_some() { Ok(x) } else { x.dense() }
         };
-        let arguments = parts(arguments).into_iter().map(ready).collect::<Result<Vec<_>>>()?;
+        let arguments = as_stored(arguments, &self.orders)?;
+        let arguments = arguments.into_iter().map(ready).collect::<Result<Vec<_>>>()?;
         let nodes = self.replay.run(&arguments.iter().map(Array::node).collect::<Vec<_>>()).await?;
         let mut outputs = nodes.into_iter().map(Array::of_node);
         let results = joined(&self.results, &mut outputs)?;
@@ -164,6 +168,12 @@ impl Compiled {
         }
         Ok(results)
     }
+}
+
+/// The real parts of some arguments, with the axes of each in that order.
+fn as_stored(arguments: &[Array], orders: &[Vec<usize>]) -> Result<Vec<Array>> {
+    let permuted = arguments.iter().zip(orders).map(|(x, order)| x.permute(order));
+    Ok(parts(&permuted.collect::<Result<Vec<_>>>()?))
 }
 
 impl fmt::Debug for Compiled {

@@ -40,20 +40,24 @@ test_that("constants go where the arguments are", {
       expect_identical(list(as_r(f(x)), device(f(x))), list(2:3, place))
     }
     for (f in both_ways(pinned)) {
-      if (place == here) expect_identical(as_r(f(x)), 2:3) else expect_anygpu_error(f(x), "two devices")
+      if (place == here) expect_identical(as_r(f(x)), 2:3)
+      if (place != here) expect_anygpu_error(f(x), "two devices")
     }
   }
   expect_identical(c(gpu_with_device("cpu", device(gpu(1))), device(gpu(1))), c("cpu", here))
 })
 
 test_that("every constructor has a _like form", {
-  makes_from_nothing <- function(name) "device" %in% names(formals(getExportedValue("anygpu", name)))
-  constructors <- Filter(makes_from_nothing, grep("^gpu_", getNamespaceExports("anygpu"), value = TRUE))
+  exports <- getNamespaceExports("anygpu")
+  takes_device <- function(name) "device" %in% names(formals(getExportedValue("anygpu", name)))
+  constructors <- Filter(takes_device, grep("^gpu_", exports, value = TRUE))
   constructors <- setdiff(constructors, c("gpu_set_device", "gpu_with_device", "gpu_load"))
-  expect_identical(setdiff(paste0(constructors, "_like"), getNamespaceExports("anygpu")), character())
+  expect_identical(setdiff(paste0(constructors, "_like"), exports), character())
   x <- gpu(matrix(0, 2, 3), "f32", "cpu")
   described <- function(y) paste(dtype(y), device(y), toString(shape(y)))
-  floats <- list(gpu_runif_like(x), gpu_rnorm_like(x, sd = 2), gpu_rexp_like(x), gpu_rgamma_like(x, 2))
+  floats <- list(
+    gpu_runif_like(x), gpu_rnorm_like(x, sd = 2), gpu_rexp_like(x), gpu_rgamma_like(x, 2)
+  )
   expect_identical(unique(vapply(floats, described, "")), "f32 cpu 2, 3")
   counts <- list(gpu_rbinom_like(x, 3, 0.5), gpu_rpois_like(x, 1), gpu_rinteger_like(x, 9))
   expect_identical(unique(vapply(counts, described, "")), "i32 cpu 2, 3")
@@ -64,7 +68,8 @@ test_that("every constructor has a _like form", {
 test_that("a static argument allows R's checks, and a state goes in and comes out", {
   bernoulli <- function(state, p) {
     stopifnot(p >= 0 && p <= 1)
-    gpu_with_state(as_gpu_arrays(state)[[1L]], gpu_cast(gpu_runif_like(state, shape = 200) <= p, "i32"))
+    state <- as_gpu_arrays(state)[[1L]]
+    gpu_with_state(state, gpu_cast(gpu_runif_like(state, shape = 200) <= p, "i32"))
   }
   for (place in c(here, elsewhere)) {
     start <- gpu_rng_state(1, place)

@@ -23,8 +23,9 @@ test_that("R's functions have the derivatives of base R's", {
     solve(x[-1, ]), solve(x[-1, ], x[1, ]), chol(crossprod(x)), chol2inv(x), det(x[-1, ]),
     determinant(x[-2, ])$modulus, backsolve(x, x[-1, ], transpose = TRUE), qr.Q(qr(x)),
     qr.R(qr(t(x))), qr.coef(qr(x[, -1]), x[, 1]), qr.resid(qr(x[, -1]), x[, 1]), qr.solve(x[-1, ]),
-    svd(x)$d, svd(x)$u^2, svd(t(x))$v^2, eigen(crossprod(x))$vectors^2, norm(x, "2"), x %x% x[1:2, ],
-    eigen(x[-1, ], symmetric = TRUE, only.values = TRUE)$values, mahalanobis(x, x[1, ], cov(x))
+    svd(x)$d, svd(x)$u^2, svd(t(x))$v^2, eigen(crossprod(x))$vectors^2, norm(x, "2"),
+    x %x% x[1:2, ], eigen(x[-1, ], symmetric = TRUE, only.values = TRUE)$values,
+    mahalanobis(x, x[1, ], cov(x))
   )
   for (code in cases(functions, 3L)) {
     f <- as.function(c(alist(x = ), code)) # nolint: spaces_inside_linter.
@@ -41,7 +42,8 @@ test_that("R's functions have the derivatives of base R's", {
 })
 
 test_that("a gradient is shaped as its arguments are, through lists", {
-  p <- list(w = matrix(1:4, 2, dimnames = list(c("a", "b"), NULL)), more = list(b = c(u = 2), "text"))
+  w <- matrix(1:4, 2, dimnames = list(c("a", "b"), NULL))
+  p <- list(w = w, more = list(b = c(u = 2), "text"))
   f <- function(p, x, unused) sum(p$w^2) * p$more$b * x
   found <- as_r(gpu_value_and_gradient(f, c("x", "p"))(p, gpu(0.5), "anything"))
   slopes <- list(w = p$w * 2, more = list(b = c(u = 15), "text"))
@@ -54,14 +56,16 @@ test_that("a gradient is shaped as its arguments are, through lists", {
 
 test_that("Jacobians and Hessians have the result's axes first", {
   f <- function(a, b) c(sum = sum(a) * b, first = a[[1]]^2)
-  found <- as_r(gpu_jacobian(function(a, b) `names<-`(f(a, b), c("s", "f")))(c(x = 1, y = 2, z = 4), 3))
+  slopes <- gpu_jacobian(function(a, b) `names<-`(f(a, b), c("s", "f")))
+  found <- as_r(slopes(c(x = 1, y = 2, z = 4), 3))
   by_a <- matrix(c(3, 2, 3, 0, 3, 0), 2, dimnames = list(c("s", "f"), c("x", "y", "z")))
   expect_identical(found, list(a = by_a, b = matrix(c(7, 0), dimnames = list(c("s", "f"), NULL))))
   expect_identical(dim(gpu_jacobian(t)(matrix(0, 2, 3))$x), c(3L, 2L, 2L, 3L))
   curvature <- gpu_hessian(function(a, b) sum(a^3) * b)
   for (h in list(curvature, gpu_jit(curvature))) {
     expected <- list(
-      a = list(a = diag(c(12, 24)), b = cbind(c(3, 12))), b = list(a = rbind(c(3, 12)), b = cbind(0))
+      a = list(a = diag(c(12, 24)), b = cbind(c(3, 12))),
+      b = list(a = rbind(c(3, 12)), b = cbind(0))
     )
     expect_identical(as_r(h(c(1, 2), 2)), expected)
   }

@@ -22,8 +22,19 @@ test_that("a function is traced once for each signature", {
   before <- gpu_stats()
   result <- f$call(list(a = x, b = list(3)))
   changed <- unlist(gpu_stats()) - unlist(before)
-  expect_identical(unname(changed[c("kernels", "plans", "compiles", "upload_bytes")]), c(1, 0, 0, 0))
+  counts <- changed[c("kernels", "plans", "compiles", "upload_bytes")]
+  expect_identical(unname(counts), c(1, 0, 0, 0))
   expect_identical(c(as_r(result), f$traces()), c(33, 5))
+})
+
+test_that("a transposed argument is not copied", {
+  totals <- gpu_jit(function(x) colSums(x))
+  m <- matrix(c(1, 2, 4, 8, 16, 32), 2)
+  for (x in gpu_eval(list(gpu(m), t(gpu(t(m)))))) {
+    before <- gpu_stats()$kernels
+    expect_identical(as_r(totals(x)), colSums(m))
+    expect_identical(gpu_stats()$kernels - before, 1)
+  }
 })
 
 test_that("the cache is bounded, and keeps what is in use", {
@@ -37,7 +48,7 @@ test_that("the cache is bounded, and keeps what is in use", {
 test_that("a compiled function gives what the eager one gives", {
   m <- matrix(c(1.5, NA, 3, 4, 5, 6), 2, dimnames = list(c("a", "b"), NULL))
   functions <- list(
-    function(x, k) list(scaled = x * k, inner = list(colSums(x, na.rm = TRUE), note = "text"), NULL),
+    function(x, k) list(scaled = x * k, inner = list(colSums(x, na.rm = TRUE), note = "a"), NULL),
     function(x, k) t(x)[2:3, "a"] > k,
     function(x, k) `[<-`(x, is.na(x), k),
     function(x, k) x[, k],
@@ -103,7 +114,9 @@ test_that("guards reach through transforms, static functions, methods and branch
     x * weight
   })
   named <- gpu_jit(function(x) x * get(paste0("wei", "ght")))
-  values <- function() unname(unlist(as_r(list(slope(1), applied(weighted, 1), sized(1), branching(1), named(1)))))
+  values <- function() {
+    unname(unlist(as_r(list(slope(1), applied(weighted, 1), sized(1), branching(1), named(1)))))
+  }
   expect_identical(values(), rep(2, 5))
   weight <- 3
   expect_identical(values(), rep(3, 5))

@@ -34,6 +34,20 @@ fn a_replay_neither_traces_nor_plans(device: Device) -> Outcome {
     Ok(())
 }
 
+fn a_permuted_argument_gives_the_eager_bits(device: Device) -> Outcome {
+    let eager = |x: &[Array]| Ok(vec![(&x[0] * &x[1])?.sum(0)?]);
+    let (function, weights) = (Jit::new(eager), spread(&[4], 1, device));
+    let orders = [([2, 3, 4], [0, 1, 2]), ([4, 2, 3], [1, 2, 0]), ([4, 3, 2], [2, 1, 0])];
+    for (stored, axes) in orders {
+        let x = [spread(&stored, 2, device).permute(&axes)?, weights.clone()];
+        assert_close("a permutation", &function.call(&x)?[0], &eager(&x)?[0], 0.0);
+    }
+    let z = spread(&[4, 2], 3, device).complex(1)?.mul(2)?.transpose();
+    let found = function.call(&[z.clone(), weights.clone()])?;
+    assert_close("complex", &found[0].real(), &eager(&[z, weights])?[0].real(), 1e-15);
+    Ok(())
+}
+
 fn any_array_goes_in_and_comes_out(device: Device) -> Outcome {
     let kept = vector(&[7.0, 8.0], device);
     let function = Jit::new(|x: &[Array]| {
@@ -137,6 +151,7 @@ fn a_tracer_has_no_values_and_no_afterlife(device: Device) -> Outcome {
 }
 
 cases! { alone: a_replay_neither_traces_nor_plans }
+cases! { shared on cpu: a_permuted_argument_gives_the_eager_bits }
 cases! { alone on cpu gpu: training_takes_bounded_memory }
 cases! {
     shared on cpu gpu:

@@ -47,6 +47,12 @@ fn signature_of(leaves: Robj) -> Robj {
             is_placed |= !device.is_empty();
             let _ =
                 write!(signature, "{} {:?} {} {device};", leaf.kind.0, leaf.shape, leaf.is_plain());
+            if leaf.is_resident() && leaf.shape.len() > 1 {
+                let order = leaf.alone()?.array.storage_order();
+                if !order.is_sorted() {
+                    let _ = write!(signature, "{order:?}");
+                }
+            }
         }
         if !is_placed {
             signature += placement::default_device()?.name();
