@@ -25,8 +25,8 @@ slice of \code{over}, or else the number of the step.}
 
 \item{n}{The number of steps.}
 
-\item{over}{In place of \code{n}: an array or a list of them, with a slice along the last axis for each
-step.}
+\item{over}{In place of \code{n}: an array or a list of them, with a slice along the last axis for
+each step.}
 
 \item{keep}{\code{TRUE} to keep the state after each step, or a function that picks from it.}
 }

@@ -18,7 +18,8 @@ A function with the arguments of \code{f}. Each number in its result is a \code{
 \description{
 \code{gpu_jit(f)} runs the R code of \code{f} once for each signature, on arrays that have no values, and
 plans the kernels. Later calls only launch those. A signature is the nesting and names of the
-arguments, the shape, dtype, device and attributes of each array in them, and all else in them.
+arguments, the shape, dtype, device, storage order and attributes of each array in them, and all
+else in them.
 }
 \details{
 Numbers and logicals, plain or on a device, are traced unless \code{static} names their argument.
