@@ -72,14 +72,14 @@ pub fn bind(
             threads[0] * parameters[number].lanes >= array.len && threads[1..] == [1, 1];
         match array.contents {
             _ if !(definition.are_per_thread[number] && is_covered) => continue,
-            Contents::Zeros => *purpose = Purpose::ZeroedByThreads(number),
+            Contents::Zeros => {}
             Contents::Operand(_) if pages(array) <= spare => {
                 spare -= pages(array);
                 extra.push((Purpose::Start(number), BoundArray { is_output: false, ..*array }));
             }
             _ => continue,
         }
-        array.contents = Contents::Unset;
+        (*purpose, array.contents) = (Purpose::PerThread(number), Contents::Unset);
     }
     let status =
         BoundArray { dtype: DType::I32, len: 1, is_output: true, contents: Contents::Zeros };

@@ -22,15 +22,16 @@ pub fn rewrite(
     uniforms: &[Uniform],
 ) -> Result<()> {
     let bindings = Bindings::assign(module, arrays, uniforms);
-    let helpers = module.functions.iter_mut().map(|(id, function)| (function, &info[id]));
-    let entry = (&mut module.entry_points[0].function, info.get_entry_point(0));
-    for (function, info) in helpers.chain([entry]) {
+    let helpers = module.functions.iter_mut().map(|(id, function)| (function, &info[id], true));
+    let entry = (&mut module.entry_points[0].function, info.get_entry_point(0), false);
+    for (function, info, is_users) in helpers.chain([entry]) {
         let source = function.clone();
         function.expressions.clear();
         function.named_expressions.clear();
         let mut rewriter = Rewriter {
             source: &source,
             info,
+            is_users,
             bindings: &bindings,
             places: bindings.places(&source),
             types: &mut module.types,
@@ -50,6 +51,7 @@ pub fn rewrite(
 struct Rewriter<'a> {
     source: &'a Function,
     info: &'a FunctionInfo,
+    is_users: bool,
     bindings: &'a Bindings,
     places: Vec<Option<Place<'a>>>,
     types: &'a mut UniqueArena<Type>,
@@ -226,8 +228,13 @@ impl Rewriter<'_> {
                 condition = self.binary(BinaryOperator::And, condition, is_here);
             }
             let accept = self.inside(|this| {
-                let base = this.append(Expression::GlobalVariable(page));
-                let item = this.append(Expression::Access { base, index });
+                let item = match array.own_item.filter(|_| this.is_users) {
+                    Some(own) => this.append(Expression::GlobalVariable(own)),
+                    None => {
+                        let base = this.append(Expression::GlobalVariable(page));
+                        this.append(Expression::Access { base, index })
+                    }
+                };
                 let pointer = reach(this, item);
                 if let Some((value, pointer)) = access(this, pointer).zip(held) {
                     this.block.push(Statement::Store { pointer, value }, NOWHERE);

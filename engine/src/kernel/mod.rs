@@ -185,6 +185,7 @@ impl<'a> KernelCall<'a> {
         let threads = threads::threads(definition, self.threads.as_deref(), &given)?;
 
         let device = adapter_for(entry, home)?;
+        dtypes.iter().zip(&given).try_for_each(|(&dtype, x)| device.check_size(dtype, x.len()))?;
         let gpu = device.gpu().expect("it is an adapter");
         let seen = given.iter().zip(&dtypes).map(|(x, &dtype)| x.to_device(device)?.cast(dtype));
         let bound = binding::bind(definition, &seen.collect::<Result<Vec<_>>>()?, threads, gpu)?;

@@ -20,6 +20,12 @@ impl<'a> Outline<'a> {
     pub fn of(text: &'a str) -> Result<Self, Fault> {
         let tokens = tokens(text)?;
         check_nesting(&tokens)?;
+        if let Some(pair) =
+            tokens.windows(2).find(|pair| [pair[0].text, pair[1].text] == ["enable", "f16"])
+        {
+            let message = "kernels have no f16; declare f32, as which an array of halves appears";
+            return Err((pair[1].start, message.to_owned()));
+        }
         let declared = declarations(&tokens)?.into_iter().map(|found| (found.name.text, found));
         let declarations: BTreeMap<_, _> = declared.collect();
         let reserved = (tokens.iter().find(|token| token.text.starts_with(RESERVED_PREFIX)))
@@ -32,6 +38,12 @@ impl<'a> Outline<'a> {
 
     pub fn text(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| token.text)
+    }
+
+    /// Whether this token is the name of a member, a parameter or a local.
+    pub fn is_being_named(&self, at: usize) -> bool {
+        self.text(at + 1) == ":"
+            || [".", "let", "var", "const"].contains(&self.text(at.wrapping_sub(1)))
     }
 
     fn all(&self, keyword: &'static str) -> impl Iterator<Item = &Declaration<'a>> {

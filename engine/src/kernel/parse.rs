@@ -5,7 +5,13 @@ use super::source::Source;
 use super::tokens::{declarations, tokens};
 use crate::error::{Error, error};
 use crate::graph::DType;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::common::wgsl::TypeContext;
+use naga::front::wgsl::ParseError;
+use naga::proc::TypeResolution;
+use naga::valid::{
+    Capabilities, EntryPointError, ExpressionError, FunctionError, ModuleInfo, ValidationError,
+    ValidationFlags, Validator,
+};
 use naga::{AddressSpace, Module, ResourceBinding, Span, TypeInner};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -42,6 +48,7 @@ impl<'a> Assembled<'a> {
         types: &'a Types,
         own: &str,
     ) -> Result<Self, Failure> {
+        let refusal = |fault| Failure { error: source.error(fault), progress: (false, 0) };
         let mut undeclared = BTreeSet::new();
         for (at, token) in outline.tokens.iter().enumerate() {
             let is_global =
@@ -49,8 +56,13 @@ impl<'a> Assembled<'a> {
             if !token.is_name() || !is_global || outline.declarations.contains_key(token.text) {
                 continue;
             }
-            let typed = (token.text.rsplit_once('_'))
-                .and_then(|(stem, suffix)| Some(format!("{stem}_{}", types.get(suffix)?)));
+            if types.contains_key(token.text) && outline.is_being_named(at) {
+                let message = format!("`{}` is a type placeholder; rename this", token.text);
+                return Err(refusal((token.start, message)));
+            }
+            // Not by an alias, since naga tells an array of an alias from one of its type.
+            let (stem, suffix) = token.text.split_at(token.text.rfind('_').map_or(0, |at| at + 1));
+            let typed = types.get(suffix).map(|dtype| format!("{stem}{dtype}"));
             edits.extend(typed.clone().map(|name| (token.start..token.end(), name)));
             undeclared.insert(typed.unwrap_or_else(|| token.text.to_owned()));
         }
@@ -68,18 +80,16 @@ impl<'a> Assembled<'a> {
             copied = range.end;
         }
         let appendix = text.len();
-        text.extend(types.iter().map(|(name, dtype)| format!("alias {name} = {dtype};\n")));
         text.extend(["var<private> opaque_zero: u32;\n", own, &library]);
-        check_not_hidden(outline, &library)
-            .map_err(|fault| Failure { error: source.error(fault), progress: (false, 0) })?;
+        check_not_hidden(outline, &library).map_err(refusal)?;
         Ok(Self { source, text, copies, appendix, types })
     }
 
     /// Its buffers have bindings, in no useful order.
     pub fn parse(&self) -> Result<Module, Failure> {
         let mut module = naga::front::wgsl::parse_str(&self.text).map_err(|fault| {
-            let notes = fault.notes().map(|note| format!("; {note}"));
-            let message: String = [fault.message().to_owned()].into_iter().chain(notes).collect();
+            let message =
+                [fault.message()].into_iter().chain(advice(&fault)).collect::<Vec<_>>().join("; ");
             self.failure(false, fault.labels().map(|(span, _)| span), &message)
         })?;
         let mut depths: Vec<usize> = Vec::new();
@@ -107,10 +117,8 @@ impl<'a> Assembled<'a> {
 
     pub fn validate(&self, module: &Module) -> Result<ModuleInfo, Failure> {
         Validator::new(ValidationFlags::all(), WIDE).validate(module).map_err(|fault| {
-            let outermost: &dyn std::error::Error = fault.as_inner();
-            let cause = std::iter::successors(Some(outermost), |cause| cause.source()).last();
             let spans: Vec<_> = fault.spans().map(|(span, _)| *span).collect();
-            self.failure(true, spans.into_iter().rev(), &cause.unwrap_or(outermost).to_string())
+            self.failure(true, spans.into_iter().rev(), &described(fault.as_inner(), module))
         })
     }
 
@@ -138,6 +146,54 @@ impl<'a> Assembled<'a> {
     fn origin(&self, at: usize) -> Option<usize> {
         let (start, copied) = self.copies.iter().rfind(|(start, _)| *start <= at)?;
         Some((copied.start + at - start).min(copied.end).min(self.source.text.trim_end().len()))
+    }
+}
+
+/// naga's notes, but for its long lists of overloads.
+fn advice(fault: &ParseError) -> Vec<&str> {
+    let notes: Vec<_> = fault.notes().collect();
+    if !notes.iter().any(|note| note.starts_with("allowed type")) {
+        return notes;
+    }
+    let function = fault.message().split('`').nth(1).map(|name| format!("{name}_f64"));
+    let is_in_library = function.is_some_and(|name| anygpu_shaders::link(&name) != name);
+    let advice = "for doubles, add `_f64` or `_T` to its name to call the maths library";
+    is_in_library.then_some(advice).into_iter().collect()
+}
+
+/// naga words its commonest faults in terms of its own tables.
+fn described(fault: &ValidationError, module: &Module) -> String {
+    let name = |ty: &TypeInner| {
+        module.to_ctx().type_resolution_to_string(&TypeResolution::Value(ty.clone()))
+    };
+    let is_simple = |ty: &TypeInner| ty.scalar().is_some();
+    let in_function = match fault {
+        ValidationError::Function { source, .. }
+        | ValidationError::EntryPoint { source: EntryPointError::Function(source), .. } => {
+            Some(source)
+        }
+        _ => None,
+    };
+    match in_function {
+        Some(FunctionError::Expression {
+            source: ExpressionError::InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. },
+            ..
+        }) if is_simple(lhs_type) && is_simple(rhs_type) => {
+            let sign = naga::back::binary_operation_str(*op);
+            format!("`{sign}` does not take {} and {}", name(lhs_type), name(rhs_type))
+        }
+        Some(FunctionError::InvalidStorePointer(_)) => {
+            "this cannot be assigned to; an output is declared `var<storage, read_write>`"
+                .to_owned()
+        }
+        Some(FunctionError::InvalidStoreTypes { .. }) => {
+            "the two sides of this assignment have different types".to_owned()
+        }
+        _ => {
+            let outermost: &dyn std::error::Error = fault;
+            let causes = std::iter::successors(Some(outermost), |cause| cause.source());
+            causes.last().unwrap_or(outermost).to_string()
+        }
     }
 }
 

@@ -27,6 +27,10 @@ pub fn len_member(name: &str) -> String {
     format!("length_{name}")
 }
 
+pub fn own_item(name: &str) -> String {
+    format!("anygpu_own_{name}")
+}
+
 /// What a variable that the user declared has become.
 pub enum Root {
     Array(Array),
@@ -43,6 +47,8 @@ pub struct Array {
     pub lanes: u32,
     /// The member of the parameters that has its elements. `None` for a lone item.
     pub len: Option<u32>,
+    /// The variable that stands in the user's code for the one item that a thread touches.
+    pub own_item: Option<Handle<GlobalVariable>>,
 }
 
 pub struct Bindings {
@@ -92,8 +98,14 @@ impl Bindings {
                 });
                 let pages = [first].into_iter().chain(later).collect();
                 let len = is_array.then(|| member(len_member(name)));
-                let array =
-                    Array { pages, page_items: *page_items as u32, lanes: *lanes as u32, len };
+                let own_item = handles.get(&own_item(name)).copied();
+                let array = Array {
+                    pages,
+                    page_items: *page_items as u32,
+                    lanes: *lanes as u32,
+                    len,
+                    own_item,
+                };
                 roots.insert(first, Root::Array(array));
             }
             binding += pages;

@@ -6,7 +6,7 @@ use super::guard;
 use super::interface::Role;
 use super::outline::Outline;
 use super::parse::{Assembled, Types};
-use super::places::{Storage, Uniform, len_member, scalar_member};
+use super::places::{Storage, Uniform, len_member, own_item, scalar_member};
 use crate::error::{Result, bail};
 use crate::graph::{CustomShader, DType};
 use naga::AddressSpace;
@@ -37,9 +37,9 @@ pub struct Signature {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Argument(usize),
-    /// An output in which each thread first sets its item to zero.
-    ZeroedByThreads(usize),
-    /// What an output starts as, from which each thread first copies its item.
+    /// An output whose items each belong to one thread, which keeps its own in a register until it ends.
+    PerThread(usize),
+    /// What such an output starts as, unless that is zeros.
     Start(usize),
     LoopStatus,
 }
@@ -101,7 +101,7 @@ pub fn build(definition: &Definition, signature: &Signature) -> Result<CustomSha
 /// The name, lanes and dtype of an array.
 fn variable(definition: &Definition, signature: &Signature, of: Purpose) -> (String, usize, DType) {
     let (prefix, number) = match of {
-        Purpose::Argument(number) | Purpose::ZeroedByThreads(number) => ("", number),
+        Purpose::Argument(number) | Purpose::PerThread(number) => ("", number),
         Purpose::Start(number) => ("anygpu_start_", number),
         Purpose::LoopStatus => return (STATUS.to_owned(), 1, DType::I32),
     };
@@ -125,21 +125,24 @@ fn params(definition: &Definition, signature: &Signature) -> String {
 
 fn entry_point(definition: &Definition, signature: &Signature) -> String {
     let Definition { entry, forwarded_arguments, workgroup_size: [x, y, z], .. } = definition;
-    let (mut arrays, mut before, mut after) = (String::new(), String::new(), "");
+    let (mut arrays, mut before, mut after) = <(String, String, String)>::default();
     for &(purpose, _) in &signature.arrays {
         let (name, lanes, dtype) = variable(definition, signature, purpose);
         let item = if lanes == 1 { dtype.to_string() } else { format!("vec{lanes}<{dtype}>") };
         match purpose {
             Purpose::Argument(_) => {}
-            Purpose::ZeroedByThreads(_) => before += &format!("{name}[anygpu_id.x] = {item}();"),
+            Purpose::PerThread(_) => {
+                arrays += &format!("var<private> {}: {item};\n", own_item(&name));
+                after += &format!("{name}[anygpu_id.x] = {};", own_item(&name));
+            }
             Purpose::Start(number) => {
-                let output = &definition.parameters[number].name;
+                let own = own_item(&definition.parameters[number].name);
                 arrays += &format!("var<storage> {name}: array<{item}>;\n");
-                before += &format!("{output}[anygpu_id.x] = {name}[anygpu_id.x];");
+                before += &format!("{own} = {name}[anygpu_id.x];");
             }
             Purpose::LoopStatus => {
                 arrays += &format!("var<storage, read_write> {STATUS}: i32;\n");
-                after = LOOP_WATCH;
+                after += LOOP_WATCH;
             }
         }
     }
