@@ -23,6 +23,7 @@ mod folds;
 mod functions;
 mod fusion;
 mod indexing;
+mod kernels;
 mod large;
 mod linalg;
 mod loops;
