@@ -49,7 +49,8 @@ print.gpu_profile <- function(x, n = 10L, ...) {
     "%.3g s, of which %.3g s in %d kernels; %d compiled\n%s uploaded, %s downloaded\n", x$seconds,
     sum(steps$seconds), nrow(steps), x$compiles, size(x$upload_bytes), size(x$download_bytes)
   ))
-  kernels <- tally(sprintf("%s, %s: %s", steps$kind, steps$size, steps$ops), 1000 * steps$seconds)
+  described <- sub(": $", "", sprintf("%s, %s: %s", steps$kind, steps$size, steps$ops))
+  kernels <- tally(described, 1000 * steps$seconds)
   if (length(kernels) > 0L) writeLines(c("", "       ms  times  kernel", utils::head(kernels, n)))
   fallbacks <- tally(sprintf("%s: %s", x$fallbacks$call, x$fallbacks$cause), x$fallbacks$values)
   heading <- if (length(fallbacks) > 0L) "   values  times  fallback" else "No fallbacks"
