@@ -1,4 +1,4 @@
-# Users' own kernels against the built-in ops, on the default device. Prints Markdown tables.
+# Users' own kernels against built-in ops and R, on the default device. Prints Markdown tables.
 library(anygpu, warn.conflicts = FALSE)
 script <- sub("--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 source(file.path(dirname(script), "timing.R"))
@@ -37,3 +37,66 @@ cat(sep = "", sprintf(
   "| %s | %.3g | %.3g | %.0f%% |\n",
   names(steps), milliseconds, 12 * n / milliseconds / 1e6, 100 * milliseconds[1] / milliseconds
 ))
+
+# The Mandelbrot set's escape times, in doubles: an R function against the same loop in WGSL.
+escape_time <- function(i, re, im, limit) {
+  cx <- re[i]
+  cy <- im[i]
+  x <- y <- 0
+  k <- 0L
+  while (k < limit && x * x + y * y <= 4) {
+    next_x <- x * x - y * y + cx
+    y <- 2 * x * y + cy
+    x <- next_x
+    k <- k + 1L
+  }
+  k
+}
+escape_kernel <- gpu_kernel("
+  var<storage> re: array<f64>;
+  var<storage> im: array<f64>;
+  var<storage, read_write> counts: array<i32>;
+  var<uniform> limit: i32;
+
+  @compute @workgroup_size(64)
+  fn escape_time(@builtin(global_invocation_id) id: vec3<u32>) {
+    let cx = re[id.x];
+    let cy = im[id.x];
+    var x = 0.0lf;
+    var y = 0.0lf;
+    var k = 0;
+    while k < limit && x * x + y * y <= 4.0 {
+      let next_x = x * x - y * y + cx;
+      y = 2.0 * x * y + cy;
+      x = next_x;
+      k++;
+    }
+    counts[id.x] = k;
+  }
+")
+
+side <- if (where$software || where$api == "cpu") 100L else 1000L
+limit <- 1000L
+plain <- expand.grid(re = seq(-2, 0.5, length.out = side), im = seq(-1.25, 1.25, length.out = side))
+plain <- c(plain, list(i = seq_len(side^2)))
+resident <- gpu_eval(gpu(plain))
+compiled <- function(on) gpu_sapply(on$i, escape_time, on$re, on$im, limit)
+by_hand <- function(on) escape_kernel(on$re, on$im, gpu_output(side^2), limit)
+in_r <- 1000 * seconds_taken(function() {
+  expected <<- sapply(plain$i, escape_time, plain$re, plain$im, limit)
+})
+# The driver may fuse the hand-written multiplications, which changes a few counts near the edge.
+stopifnot(identical(compiled(plain), expected), mean(as_r(by_hand(plain)) == expected) > 0.99)
+
+warm_until <- Sys.time() + 0.5
+while (Sys.time() < warm_until) gpu_eval(by_hand(resident))
+cat(sprintf("\n| Mandelbrot, %d points, f64 | sapply (ms) | gpu_sapply (ms) | WGSL (ms) ", side^2))
+cat("| sapply / gpu_sapply | gpu_sapply / WGSL |\n|---|---|---|---|---|---|\n")
+escape_row <- function(title, on, finish) {
+  ours <- median_milliseconds(function() finish(compiled(on)))
+  wgsl <- median_milliseconds(function() finish(by_hand(on)))
+  cells <- sprintf("%.0f | %.3g | %.3g | %.0f | %.2f", in_r, ours, wgsl, in_r / ours, ours / wgsl)
+  cat("|", title, "|", cells, "|\n")
+}
+escape_row("Plain vectors in and out", plain, as_r)
+escape_row("On the device", resident, gpu_eval)
