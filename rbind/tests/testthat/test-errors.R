@@ -17,7 +17,6 @@ test_that("bad arguments name the cause", {
   expect_anygpu_error(gpu(iris), "`Species` is an object of class factor; leave it out, or")
   expect_anygpu_error(gpu(factor("a")), "class factor; leave it plain, or use as.integer()")
   expect_anygpu_error(gpu(list(a = 1, b = "2")), "use as.numeric() for numbers")
-  if (runs_all) expect_anygpu_error(gpu(Matrix::Diagonal(2)), "are dense, so use as.matrix()")
   expect_anygpu_error(gpu(Matrix::Diagonal(2)), "dense, so use as.matrix()")
   expect_anygpu_error(gpu_shader(gpu(1:2) + 1L, "glsl"), "unknown shader language")
   expect_anygpu_error(gpu_explain(1), "takes a gpu_array")
