@@ -92,11 +92,14 @@ warm_until <- Sys.time() + 0.5
 while (Sys.time() < warm_until) gpu_eval(by_hand(resident))
 cat(sprintf("\n| Mandelbrot, %d points, f64 | sapply (ms) | gpu_sapply (ms) | WGSL (ms) ", side^2))
 cat("| sapply / gpu_sapply | gpu_sapply / WGSL |\n|---|---|---|---|---|---|\n")
-escape_row <- function(title, on, finish) {
-  ours <- median_milliseconds(function() finish(compiled(on)))
-  wgsl <- median_milliseconds(function() finish(by_hand(on)))
+ways <- list(
+  "Plain vectors in and out" = list(on = plain, finish = as_r),
+  "On the device" = list(on = resident, finish = gpu_eval)
+)
+for (title in names(ways)) {
+  way <- ways[[title]]
+  ours <- median_milliseconds(function() way$finish(compiled(way$on)))
+  wgsl <- median_milliseconds(function() way$finish(by_hand(way$on)))
   cells <- sprintf("%.0f | %.3g | %.3g | %.0f | %.2f", in_r, ours, wgsl, in_r / ours, ours / wgsl)
   cat("|", title, "|", cells, "|\n")
 }
-escape_row("Plain vectors in and out", plain, as_r)
-escape_row("On the device", resident, gpu_eval)
