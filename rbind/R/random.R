@@ -1,5 +1,6 @@
-# `state` is that of the innermost gpu_with_state(), or NULL. The rest is for traced code: its `depth`,
-# R's `seed` as it should be, the `lanes` that were opened since that state, and jit's count of `keys`.
+# `state` is that of the innermost gpu_with_state(), or NULL. The rest is for traced code: its
+# `depth`, R's `seed` as it should be, the `lanes` that were opened since that state, and jit's
+# count of `keys`.
 generator <- list2env(list(depth = 0L), parent = emptyenv())
 
 #' Random numbers on a device
