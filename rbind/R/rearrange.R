@@ -152,9 +152,12 @@ diff.gpu_array <- function(x, lag = 1L, differences = 1L, ...) {
   lag <- as_r(lag)
   differences <- as_r(differences)
   suits <- is_operand(x) && length(dim(x)) %in% c(0L, 2L) && !inherits(x, "dist")
-  # The shape of an empty result depends on R's version.
-  if (!suits || !are_counts(lag, differences) || lag * differences >= NROW(x)) {
+  if (!suits || !are_counts(lag, differences)) {
     return(fall_back_and_return(diff, x, lag, differences, ...))
+  }
+  # The shape of an empty result depends on R's version.
+  if (lag * differences >= NROW(x)) {
+    return(rearranged(x, function(places) diff(places, lag, differences)))
   }
   rows <- function(i) if (is.matrix(x)) x[i, , drop = FALSE] else x[i]
   for (round in seq_len(differences)) x <- rows((lag + 1):NROW(x)) - rows(seq_len(NROW(x) - lag))
