@@ -1,0 +1,42 @@
+//! What a kernel takes, and what its caller chooses.
+
+use crate::error::Position;
+use crate::scalar::Scalar;
+
+/// In WGSL, a kernel's argument has this before its name.
+pub const ARGUMENT_PREFIX: &str = "arg_";
+
+/// A kernel of a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub name: String,
+    pub at: Position,
+    pub parameters: Vec<Parameter>,
+    /// From `reqd_work_group_size`.
+    pub required_workgroup: Option<[u32; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: String,
+    pub scalar: Scalar,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Scalar,
+    /// A `global` or `constant` pointer.
+    Buffer,
+    /// A `local` pointer, for which the caller gives only a length.
+    Local,
+}
+
+/// What OpenCL leaves to the launch, and WGSL needs in its text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Launch {
+    /// By default the kernel's `reqd_work_group_size`, or else 256 threads over the axes that it uses.
+    pub workgroup: Option<[u32; 3]>,
+    /// The number of elements for each `local` pointer, by its name.
+    pub local_lengths: Vec<(String, u32)>,
+}
