@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The characters of a long line that are shown on each side of an error.
+const EXCERPT_REACH: usize = 60;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A place in the source. Both counts are from 1, and the column counts characters.
@@ -35,6 +38,26 @@ impl Error {
     pub(crate) fn unplaced(message: impl Into<String>) -> Self {
         Self { at: None, message: message.into() }
     }
+
+    /// As `name:line:column: message`, and then that line of `source` with a caret under it.
+    pub fn report(&self, name: &str, source: &str) -> String {
+        let Some(Position { line, column }) = self.at else {
+            return format!("{name}: {}", self.message);
+        };
+        let source = normalized(source);
+        let text = source.lines().nth(line as usize - 1).unwrap_or_default();
+        let before = (column as usize - 1).min(EXCERPT_REACH);
+        let shown = text.chars().skip(column as usize - 1 - before).take(before + EXCERPT_REACH);
+        let indent: String =
+            shown.clone().take(before).map(|c| if c == '\t' { c } else { ' ' }).collect();
+        let excerpt: String = shown.collect();
+        format!("{name}:{line}:{column}: {}\n  {excerpt}\n  {indent}^", self.message)
+    }
+}
+
+/// The text to which positions refer: no byte-order mark, and lines that end in `\n`.
+pub fn normalized(source: &str) -> String {
+    source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 impl fmt::Display for Error {

@@ -1,6 +1,6 @@
 //! Text to preprocessing tokens.
 
-use crate::error::{Position, Result, bail};
+use crate::error::{Position, Result, bail, normalized};
 use crate::limits;
 use std::rc::Rc;
 
@@ -72,9 +72,9 @@ pub fn tokens(source: &str) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
-/// Without a byte-order mark, with every line ending as `\n`, and with continued lines joined.
+/// With continued lines joined.
 fn logical_characters(source: &str) -> (Vec<char>, Vec<Position>) {
-    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let source = normalized(source);
     let (mut characters, mut positions) = (Vec::new(), Vec::new());
     for (text, line) in source.split_inclusive('\n').zip(1..) {
         // Compilers forgive spaces after the backslash, which no editor shows.

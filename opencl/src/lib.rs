@@ -33,4 +33,4 @@ mod value;
 pub use error::{Error, Position};
 pub use program::Program;
 pub use scalar::Scalar;
-pub use signature::{ARGUMENT_PREFIX, Launch, Parameter, Passing, Signature};
+pub use signature::{Launch, Parameter, Passing, Signature};

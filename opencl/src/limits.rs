@@ -7,7 +7,7 @@ pub const EXPANDED_TOKENS: usize = 500_000;
 /// Macro calls in the arguments of macro calls.
 pub const MACRO_NESTING: usize = 64;
 /// Statements, brackets and operands inside each other.
-pub const SYNTAX_NESTING: usize = 200;
+pub const SYNTAX_NESTING: usize = 128;
 /// Branches and loops inside each other, counting `else if`, `?:`, `&&` and `||`.
 pub const BLOCK_NESTING: usize = 48;
 pub const CALL_NESTING: usize = 32;

@@ -4,13 +4,15 @@ use crate::calls::{self, Summary};
 use crate::error::{Error, Result, bail};
 use crate::lexer::Name;
 use crate::lower::{Entry, lower};
-use crate::memory::Memory;
+use crate::memory::{Access, Memory};
 use crate::options::Options;
 use crate::signature::{ARGUMENT_PREFIX, Launch, Passing, Signature};
 use crate::syntax::Item;
 use crate::{library, limits, parse, preprocess};
 use std::collections::HashMap;
 
+/// Has the engine show the entry point and the arguments under the user's own names.
+const HEADER: &str = "//#prefixed\n";
 /// For a kernel that asks about one, two and three axes.
 const DEFAULT_WORKGROUPS: [[u32; 3]; 3] = [[256, 1, 1], [16, 16, 1], [8, 8, 4]];
 
@@ -60,6 +62,9 @@ impl Program {
             Entry { name: &name, launch, workgroup: [1; 3], needs_whole_groups: false, reaches };
         let first = lower(&self.items, Some(entry), &Memory::default())?;
         let memory = first.flow.solve()?;
+        if !memory.arrays.values().any(|array| array.len.is_none() && array.access > Access::Read) {
+            bail!(kernel.at, "`{name}` has no output: it writes through no `global` pointer");
+        }
 
         let workgroup = launch.workgroup.or(kernel.required_workgroup);
         let workgroup = workgroup.unwrap_or(DEFAULT_WORKGROUPS[first.axes.max(1) - 1]);
@@ -67,7 +72,7 @@ impl Program {
         let second = lower(&self.items, Some(entry), &memory)?;
         calls::reached(&second.summaries, &name, kernel.at)?;
         let wgsl = declarations(kernel, &memory) + &second.functions;
-        Ok(library::called_by(&wgsl) + &wgsl)
+        Ok(format!("{HEADER}{}{wgsl}", library::called_by(&wgsl)))
     }
 }
 
@@ -86,6 +91,14 @@ fn check_launch(kernel: &Signature, launch: &Launch) -> Result<()> {
             bail!(kernel.at, "`{}` has no `local` argument `{name}`", kernel.name);
         }
     }
+    let buffer = |name: &String| {
+        kernel.parameters.iter().position(|one| one.name == *name && one.passing == Passing::Buffer)
+    };
+    for (alias, earlier) in &launch.aliases {
+        if buffer(earlier).is_none() || buffer(earlier) >= buffer(alias) {
+            bail!(kernel.at, "`{earlier}` and `{alias}` are not two buffers, in that order");
+        }
+    }
     Ok(())
 }
 
@@ -95,12 +108,12 @@ fn declarations(kernel: &Signature, memory: &Memory) -> String {
     let mut lines = Vec::new();
     for parameter in &kernel.parameters {
         let name = format!("{ARGUMENT_PREFIX}{}", parameter.name);
-        lines.push(match arrays.iter().position(|array| array.wgsl_name == name) {
-            Some(n) => (kernel.at, arrays.remove(n).declaration()),
-            None => {
-                (kernel.at, format!("var<uniform> {name}: {};", parameter.scalar.widened().dtype()))
-            }
-        });
+        if let Some(n) = arrays.iter().position(|array| array.wgsl_name == name) {
+            lines.push((kernel.at, arrays.remove(n).declaration()));
+        } else if parameter.passing == Passing::Scalar {
+            let ty = parameter.scalar.widened().dtype();
+            lines.push((kernel.at, format!("var<uniform> {name}: {ty};")));
+        }
     }
     lines.extend(arrays.iter().map(|array| (array.at, array.declaration())));
     lines.iter().map(|(at, line)| format!("//#line {} {}\n{line}\n", at.line, at.column)).collect()

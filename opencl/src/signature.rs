@@ -39,4 +39,6 @@ pub struct Launch {
     pub workgroup: Option<[u32; 3]>,
     /// The number of elements for each `local` pointer, by its name.
     pub local_lengths: Vec<(String, u32)>,
+    /// Pairs of a buffer and an earlier one that is the same memory. Only the earlier is passed.
+    pub aliases: Vec<(String, String)>,
 }

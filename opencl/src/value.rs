@@ -124,6 +124,9 @@ fn converted(code: &str, from: Scalar, to: Scalar) -> String {
         _ if from.is_float() || to.is_float() || to == Bool => {
             format!("{source}_to_{target}({code})")
         }
+        // Drivers differ on whose sign counts if the sign and the width change at once.
+        "i32" if target == "u64" => format!("u64(i64({code}))"),
+        "u32" if target == "i64" => format!("i64(u64({code}))"),
         _ => format!("{target}({code})"),
     };
     let spare = 32 - to.bits().min(32);
@@ -154,7 +157,7 @@ impl fmt::Display for Number {
             Self::Known(Constant::Integer(Bool, value)) => write!(f, "{}", value != 0),
             // The least integer has no positive counterpart to negate.
             Self::Known(Constant::Integer(ty, value)) if value < 0 && value == ty.range().0 => {
-                write!(f, "({}{suffix} - 1{suffix})", value + 1)
+                write!(f, "{register}({} - 1)", value + 1)
             }
             Self::Known(Constant::Integer(_, value)) => write!(f, "{value}{suffix}"),
             Self::Known(Constant::Float(_, value)) if value.is_nan() => {

@@ -22,6 +22,7 @@
 gpu <- function(x, dtype = NULL, device = NULL) {
   dtype <- check_name(dtype, "dtype", optional = TRUE)
   device <- check_name(device, "device", optional = TRUE)
+  x <- without_handle(x)
   if (is.data.frame(x)) {
     return(frame_on_device(x, dtype, device))
   }

@@ -27,9 +27,17 @@
 #' It runs where its arrays are, or on `.device`. From the CPU it runs on the best adapter, even a
 #' software one, and the outputs come back.
 #'
+#' @section OpenCL C:
+#' The source may instead be OpenCL C with scalar types: no vector types, structs or images. The
+#' arguments are the kernel's parameters. A `global` pointer is an output if the kernel can write
+#' through it, and a `local` one takes its number of elements. See also [gpu_compat()].
+#'
 #' @param src The source, as one string or as lines, or the path of its file.
 #' @param entry The name of the entry point, if there are several.
 #' @param constants A named list of values for the source's `override` declarations.
+#' @param language `"wgsl"` or `"opencl"`. By default, the file's extension or the text decides.
+#' @param options For OpenCL C, the compiler's options, such as `"-D N=4"`.
+#' @param workgroup For OpenCL C, the local size on 1 to 3 axes. By default it has 256 threads.
 #' @param shape The extents of an output.
 #' @param dtype One of the [dtypes]. By default, the one that the kernel declares.
 #' @return `gpu_kernel()`: a function, which gives a `gpu_array` if the kernel has one output and
@@ -51,8 +59,15 @@
 #'   print(saxpy(gpu(1:3), gpu_output(3), 2))
 #' }
 #' @export
-gpu_kernel <- function(src, entry = NULL, constants = list()) {
+gpu_kernel <- function(src, entry = NULL, constants = list(), language = NULL, options = NULL,
+                       workgroup = NULL) {
   source <- read_source(src)
+  if (is_opencl(source, language)) {
+    if (length(constants) > 0L) abort("`constants` is for WGSL; use `options = \"-D NAME=value\"`")
+    return(opencl_kernel(source, entry, options, workgroup))
+  } else if (!is.null(options) || !is.null(workgroup)) {
+    abort("`options` and `workgroup` are for OpenCL C; in WGSL, use `override` and `constants`")
+  }
   kernel <- new_kernel(source$text, source$name, entry, constants)
   kernel_function(kernel$entry, kernel$parameters, function(arguments, threads, device) {
     launch_kernel(kernel, arguments, threads, device)

@@ -5,7 +5,14 @@
 \alias{gpu_output}
 \title{Run a kernel of your own}
 \usage{
-gpu_kernel(src, entry = NULL, constants = list())
+gpu_kernel(
+  src,
+  entry = NULL,
+  constants = list(),
+  language = NULL,
+  options = NULL,
+  workgroup = NULL
+)
 
 gpu_output(shape, dtype = NULL)
 }
@@ -15,6 +22,12 @@ gpu_output(shape, dtype = NULL)
 \item{entry}{The name of the entry point, if there are several.}
 
 \item{constants}{A named list of values for the source's \code{override} declarations.}
+
+\item{language}{\code{"wgsl"} or \code{"opencl"}. By default, the file's extension or the text decides.}
+
+\item{options}{For OpenCL C, the compiler's options, such as \code{"-D N=4"}.}
+
+\item{workgroup}{For OpenCL C, the local size on 1 to 3 axes. By default it has 256 threads.}
 
 \item{shape}{The extents of an output.}
 
@@ -57,6 +70,13 @@ run, so a kernel needs no bounds check. If it has barriers, its workgroup size m
 
 It runs where its arrays are, or on \code{.device}. From the CPU it runs on the best adapter, even a
 software one, and the outputs come back.
+}
+
+\section{OpenCL C}{
+
+The source may instead be OpenCL C with scalar types: no vector types, structs or images. The
+arguments are the kernel's parameters. A \code{global} pointer is an output if the kernel can write
+through it, and a \code{local} one takes its number of elements. See also \code{\link[=gpu_compat]{gpu_compat()}}.
 }
 
 \examples{

@@ -29,6 +29,7 @@ mod linalg;
 mod loops;
 mod maths;
 mod matmul;
+mod opencl;
 mod random;
 mod random_graphs;
 mod reductions;

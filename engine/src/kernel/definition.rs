@@ -23,6 +23,8 @@ pub struct Definition {
     /// Dtypes for the placeholders with which it is valid.
     pub types: Types,
     pub entry: String,
+    /// The entry point's name in the text.
+    pub function: String,
     pub parameters: Vec<Parameter>,
     /// For each parameter: whether it is an output of which a thread touches only its own item.
     pub are_per_thread: Vec<bool>,
@@ -60,10 +62,11 @@ impl Definition {
         let (number, entry) = chosen_entry(name, &module, entry)?;
         let fault = |message: &str| {
             let at = outline.declarations.get(&*entry.name).map_or(0, |found| found.name.start);
-            source.error((at, format!("`{}` {message}", entry.name)))
+            source.error((at, format!("`{}` {message}", source.shown(&entry.name))))
         };
         let used = (module.entry_points.len() > 1).then(|| info.get_entry_point(number));
-        let parameters = parameters((&assembled, &module), used, &placeholders)?;
+        let mut parameters = parameters((&assembled, &module), used, &placeholders)?;
+        parameters.iter_mut().for_each(|parameter| parameter.name = source.shown(&parameter.name));
         if !parameters.iter().any(|parameter| parameter.role == Role::Output) {
             return Err(fault("has no output; declare one as `var<storage, read_write>`"));
         }
@@ -76,13 +79,14 @@ impl Definition {
         }
         let is_per_thread = |parameter: &Parameter| {
             (parameter.role, parameter.items, parameter.is_atomic) == (Role::Output, None, false)
-                && analysis::is_per_thread(&module, &entry.function, &parameter.name)
+                && analysis::is_per_thread(&module, &entry.function, &parameter.variable)
         };
         let forwarded_arguments = analysis::forwarded_arguments(&module, &entry.function)
             .ok_or_else(|| fault("takes a built-in value that kernels do not have"))?;
         drop(outline);
         Ok(Self {
-            entry: entry.name.clone(),
+            entry: source.shown(&entry.name),
+            function: entry.name.clone(),
             are_per_thread: parameters.iter().map(is_per_thread).collect(),
             workgroup_size: entry.workgroup_size.map(|side| side as usize),
             axes: analysis::axes(&module, entry),

@@ -106,7 +106,7 @@ fn variable(definition: &Definition, signature: &Signature, of: Purpose) -> (Str
         Purpose::LoopStatus => return (STATUS.to_owned(), 1, DType::I32),
     };
     let parameter = &definition.parameters[number];
-    (format!("{prefix}{}", parameter.name), parameter.lanes, signature.dtypes[number])
+    (format!("{prefix}{}", parameter.variable), parameter.lanes, signature.dtypes[number])
 }
 
 /// As [`CustomShader`] lays them out.
@@ -124,7 +124,7 @@ fn params(definition: &Definition, signature: &Signature) -> String {
 }
 
 fn entry_point(definition: &Definition, signature: &Signature) -> String {
-    let Definition { entry, forwarded_arguments, workgroup_size: [x, y, z], .. } = definition;
+    let Definition { function, forwarded_arguments, workgroup_size: [x, y, z], .. } = definition;
     let (mut arrays, mut before, mut after) = <(String, String, String)>::default();
     for &(purpose, _) in &signature.arrays {
         let (name, lanes, dtype) = variable(definition, signature, purpose);
@@ -136,7 +136,7 @@ fn entry_point(definition: &Definition, signature: &Signature) -> String {
                 after += &format!("{name}[anygpu_id.x] = {};", own_item(&name));
             }
             Purpose::Start(number) => {
-                let own = own_item(&definition.parameters[number].name);
+                let own = own_item(&definition.parameters[number].variable);
                 arrays += &format!("var<storage> {name}: array<{item}>;\n");
                 before += &format!("{own} = {name}[anygpu_id.x];");
             }
@@ -180,7 +180,7 @@ fn anygpu_main(
     let anygpu_id = anygpu_group * vec3({x}u, {y}u, {z}u) + anygpu_local_id;
     {leaves}
     {before}
-    {entry}({forwarded_arguments});
+    {function}({forwarded_arguments});
     {after}
 }}
 "

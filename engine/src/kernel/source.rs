@@ -6,6 +6,8 @@ use crate::error::{Error, Result, bail, error};
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// Generated code says with such a comment where its next lines came from.
 const LINE_MARKER: &str = "//#line ";
+/// Generated code begins so if its names have a first part, to `_`, that its user did not write.
+const PREFIX_MARKER: &str = "//#prefixed\n";
 /// The characters of a long line that are shown on each side of an error.
 const EXCERPT_REACH: usize = 60;
 
@@ -28,6 +30,12 @@ impl Source {
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Ok(Self { name: name.to_owned(), text })
+    }
+
+    /// The name by which the user knows an entry point or an argument.
+    pub fn shown(&self, name: &str) -> String {
+        let parts = name.split_once('_').filter(|_| self.text.starts_with(PREFIX_MARKER));
+        parts.map_or(name, |(_, own)| own).to_owned()
     }
 
     pub fn error(&self, (at, message): Fault) -> Error {

@@ -149,6 +149,11 @@ impl Lowering<'_> {
     /// What the launch passes for a parameter.
     fn argument(&mut self, declaration: &Declaration, ty: &Type, entry: Entry) -> Result<Value> {
         let Declaration { at, name, .. } = declaration;
+        let alias = entry.launch.aliases.iter().find(|(alias, _)| alias == &**name);
+        if let Some(earlier) = alias.and_then(|(_, earlier)| self.find(earlier)).cloned() {
+            let earlier = self.read(&earlier, *at);
+            return self.assigned(&earlier, ty, *at);
+        }
         let wgsl_name = format!("{ARGUMENT_PREFIX}{name}");
         let given = match ty {
             Type::Number(scalar) => Value::Number(self.computed(scalar.widened(), wgsl_name)),

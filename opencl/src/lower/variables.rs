@@ -97,7 +97,8 @@ impl Lowering<'_> {
         let array = Array {
             at: declaration.at,
             name: declaration.name.clone(),
-            wgsl_name: self.wgsl_name(&declaration.name),
+            // The second walk uses the first's arrays, and numbers its own names differently.
+            wgsl_name: format!("array_{}", self.wgsl_name(&declaration.name)),
             scalar: pointee.scalar,
             space,
             len: Some(pointee.len()),

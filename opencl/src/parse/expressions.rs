@@ -129,6 +129,7 @@ impl Parser {
     }
 
     fn postfix(&mut self) -> Result<Expr> {
+        let beside = std::mem::replace(&mut self.deepest, self.nesting);
         let mut expr = self.primary()?;
         loop {
             let at = expr.at;
@@ -140,9 +141,12 @@ impl Parser {
                 expr = self.node(at, ExprKind::Index(expr, index));
                 self.expect("]")?;
             } else {
+                self.deepest = self.deepest.max(beside);
                 return Ok(expr);
             }
-            self.descend()?;
+            // All of the operand, however deep it went, is now one level further down.
+            self.deepest += 1;
+            self.check_nesting()?;
         }
     }
 

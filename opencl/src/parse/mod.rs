@@ -17,6 +17,8 @@ struct Parser {
     tokens: Vec<Token>,
     next: usize,
     nesting: usize,
+    /// The greatest nesting within the operand that is being parsed.
+    deepest: usize,
     single_precision_constants: bool,
     /// One map for each open block.
     typedefs: Vec<HashMap<Name, TypeName>>,
@@ -48,6 +50,7 @@ impl Parser {
             tokens,
             next: 0,
             nesting: 0,
+            deepest: 0,
             single_precision_constants: false,
             typedefs: vec![HashMap::new()],
             uses: Uses::default(),
@@ -102,20 +105,20 @@ impl Parser {
         Ok(items)
     }
 
-    /// Every way in which the tree gets deeper passes through here.
-    fn descend(&mut self) -> Result<()> {
-        self.nesting += 1;
-        if self.nesting > limits::SYNTAX_NESTING {
+    fn check_nesting(&self) -> Result<()> {
+        if self.deepest > limits::SYNTAX_NESTING {
             bail!(self.peek().at, "the source is nested more than {} deep", limits::SYNTAX_NESTING);
         }
         Ok(())
     }
 
+    /// All recursion passes through here.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.nesting;
-        self.descend()?;
+        self.nesting += 1;
+        self.deepest = self.deepest.max(self.nesting);
+        self.check_nesting()?;
         let parsed = parse(self);
-        self.nesting = outer;
+        self.nesting -= 1;
         parsed
     }
 

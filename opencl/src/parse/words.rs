@@ -69,6 +69,7 @@ pub fn refused(word: &str) -> Option<String> {
         _ if is_image => "the image type ",
         "sampler_t" | "event_t" | "atomic_int" | "atomic_uint" | "atomic_float" => "the type ",
         "read_only" | "write_only" | "__read_only" | "__write_only" => "the image qualifier ",
+        "printf" => "the function ",
         "." | "->" => "member access with ",
         "..." => "a variable number of arguments with ",
         "struct" | "union" | "enum" | "goto" | "extern" | "asm" | "__asm__" => "",

@@ -78,6 +78,9 @@ impl Macros {
                     input.push(Pending::EndOf(token.text));
                     input.extend(replacement.into_iter().rev().map(Pending::Token));
                 }
+                None if token.is("__LINE__") => {
+                    output.push(Token::new(Kind::Number, &token.at.line.to_string(), token.at));
+                }
                 _ => output.push(token),
             }
         }

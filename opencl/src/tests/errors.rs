@@ -29,7 +29,8 @@ fn constructs_outside_the_subset_are_named() {
         ("int b[2] = {@[1] = 2};", "a designated initializer"),
         ("static int @b;", "a `static` variable"),
         ("@long double b;", "the type `long double`"),
-        ("printf(@\"%d\", n);", "a string"),
+        ("@printf(\"%d\", n);", "the function `printf`"),
+        ("n = @\"text\"[0];", "a string"),
         ("@mem_fence(1);", "`mem_fence` is not declared, or is a built-in that"),
         ("global float* p = @(global float*)a;", "a cast from `global int*` to `global float*`"),
         ("local long b; @atom_add(&b, 1);", "`atom_add` on `local long*`"),
@@ -76,6 +77,7 @@ fn faults_have_the_users_line_and_column() {
     }
     check("kernel void k(float* @a) {}", "must be `global`, `constant` or `local`");
     check("int f(int);\nkernel void k() { @f(1); }", "`f` is declared, but has no body");
+    check("kernel void @k(global int* a) { int b = *a; }", "`k` has no output");
     check("int @f(int n) { n + 1; }", "`f` has no `return`");
 }
 

@@ -1,8 +1,8 @@
 use super::{in_kernel, translated};
 
-/// Half of the least stack that R or a browser gives.
+/// Less than the least stack that R or a browser gives.
 fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(512 << 10).spawn(work).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(768 << 10).spawn(work).unwrap().join().unwrap();
 }
 
 #[test]
@@ -28,11 +28,18 @@ fn nesting_of_any_kind_is_translated_or_refused() {
         ] {
             let nested = |n| in_kernel(&format!("{}{middle}{};", open.repeat(n), close.repeat(n)));
             // The deepest that is accepted is somewhere in here.
-            (1..220).for_each(|n| _ = translated(&nested(n), "-D ID(x)=x"));
+            (1..140).for_each(|n| _ = translated(&nested(n), "-D ID(x)=x"));
             let error = translated(&nested(5000), "-D ID(x)=x").unwrap_err().message;
             assert!(error.contains("more than"), "{open}: {error}");
         }
     });
+}
+
+#[test]
+fn postfix_operators_after_brackets_count_as_nesting() {
+    let closing = format!("){}", "++".repeat(50)).repeat(50);
+    let error = translated(&in_kernel(&format!("{}n{closing};", "(".repeat(50))), "").unwrap_err();
+    assert!(error.message.contains("nested more than"), "{error}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod inspect;
 mod kernel;
 mod kind;
 mod object;
+mod opencl;
 mod operand;
 mod placement;
 mod request;
@@ -26,6 +27,7 @@ extendr_api::extendr_module! {
     use files;
     use inspect;
     use kernel;
+    use opencl;
     use runs;
     use text;
     use transform;

@@ -1,0 +1,73 @@
+# The mutable vectors and matrices of gpu_compat(): an environment around an immutable gpu_array.
+
+new_handle <- function(array) {
+  structure(list2env(list(array = array), parent = emptyenv()), class = "gpu_handle")
+}
+
+is_handle <- function(x) inherits(x, "gpu_handle")
+
+without_handle <- function(x) if (is_handle(x)) x$array else x
+
+# `.f` on what the handles among its arguments hold. If there are any, the result is a handle too.
+through_handles <- function(.f, ...) {
+  result <- do.call(.f, lapply(list(...), without_handle), quote = TRUE)
+  if (is_gpu(result) && any_argument(is_handle, ...)) new_handle(result) else result
+}
+
+#' @export
+Ops.gpu_handle <- function(...) {
+  result <- through_handles(base_function(.Generic), ...)
+  # A comparison is wanted for `if` or for an index.
+  if (.Generic %in% arithmetic_operators) result else as_r(without_handle(result))
+}
+
+#' @export
+Math.gpu_handle <- function(x, ...) through_handles(base_function(.Generic), x, ...)
+
+#' @export
+Summary.gpu_handle <- function(..., na.rm = FALSE) {
+  as_r(without_handle(through_handles(base_function(.Generic), ..., na.rm = na.rm)))
+}
+
+#' @export
+mean.gpu_handle <- function(x, ...) as_r(mean(x$array, ...))
+
+#' @export
+t.gpu_handle <- function(x) new_handle(t(x$array))
+
+#' @export
+length.gpu_handle <- function(x) length(x$array)
+
+#' @export
+dim.gpu_handle <- function(x) dim(x$array)
+
+#' @export
+`[.gpu_handle` <- function(x, ...) as_r(x$array[...])
+
+#' @export
+`[<-.gpu_handle` <- function(x, ..., value) {
+  array <- x$array
+  array[...] <- without_handle(value)
+  if (length(array) != length(x$array)) abort("an index is past the end of the array")
+  x$array <- gpu_cast(array, dtype(x$array))
+  if (!is.null(x$host)) x$host <- x$array
+  x
+}
+
+#' @export
+as.vector.gpu_handle <- function(x, mode = "any") as.vector(as_r(x$array), mode)
+
+#' @export
+as.double.gpu_handle <- function(x, ...) as.double(as_r(x$array))
+
+#' @export
+as.integer.gpu_handle <- function(x, ...) as.integer(as_r(x$array))
+
+#' @export
+as.matrix.gpu_handle <- function(x, ...) as.matrix(as_r(x$array))
+
+#' @export
+print.gpu_handle <- function(x, ...) {
+  print(x$array, ...)
+  invisible(x)
+}

@@ -1,0 +1,67 @@
+# Kernels in OpenCL C. Each is translated to WGSL, and from there on is like any other.
+
+is_opencl <- function(source, language) {
+  language <- check_name(language, "language", optional = TRUE)
+  if (is.null(language)) {
+    has <- function(pattern) grepl(pattern, source$text)
+    is_wgsl <- source$extension == "wgsl" || has("@\\s*compute|var\\s*<\\s*storage")
+    source$extension == "cl" || (!is_wgsl && has("\\b(__)?kernel\\b"))
+  } else if (language %in% c("wgsl", "opencl")) {
+    language == "opencl"
+  } else {
+    abort("`language` must be \"wgsl\" or \"opencl\", not \"", language, "\"")
+  }
+}
+
+opencl_kernel <- function(source, entry, options, workgroup) {
+  program <- opencl_program(source, entry, options)
+  is_local <- program$passing == "local"
+  # Any length will do to find the roles, and the faults.
+  lengths <- lapply(stats::setNames(nm = program$names[is_local]), function(name) 1)
+  kernel <- opencl_instance(program, workgroup, lengths)
+  roles <- rep("local length", length(is_local))
+  roles[!is_local] <- kernel$parameters$role
+  parameters <- list2DF(list(name = program$names, role = roles, type = program$dtypes))
+  kernel_function(program$entry, parameters, function(arguments, threads, device) {
+    if (!identical(arguments[is_local], lengths) && any(is_local)) {
+      kernel <<- opencl_instance(program, workgroup, arguments[is_local])
+      lengths <<- arguments[is_local]
+    }
+    launch_kernel(kernel, Map(typed_output, arguments, program$dtypes), threads, device)
+  })
+}
+
+# WGSL has a narrow type only widened, so it cannot say which an output should have.
+typed_output <- function(x, dtype) {
+  if (inherits(x, "gpu_output") && is.null(x$dtype)) gpu_output(x$shape, dtype) else x
+}
+
+# One kernel of a source: its entry, line and required_workgroup, and its parameters' names, dtypes
+# and passing ("scalar", "buffer" or "local").
+opencl_program <- function(source, entry = NULL, options = NULL) {
+  if (!is.null(options) && (!is.character(options) || anyNA(options))) {
+    abort("`options` must be strings such as \"-D N=4\", not ", describe(options))
+  }
+  options <- check_name(paste(options, collapse = " "), "options")
+  entry <- check_name(entry, "entry", optional = TRUE)
+  definition <- list(text = source$text, name = source$name, options, entry)
+  c(checked(.Call(wrap__opencl_signature, definition)), list(definition = definition))
+}
+
+# `aliases` names, for some buffers, an earlier one that is the same memory.
+opencl_instance <- function(program, workgroup = NULL, lengths = list(), aliases = list()) {
+  workgroup <- as_r(workgroup)
+  if (!is.null(workgroup) && !(length(workgroup) %in% 1:3 && are_whole(workgroup, 1, 2^16))) {
+    abort("`workgroup` must be 1 to 3 whole numbers from 1 to 65536")
+  }
+  for (name in names(lengths)) {
+    lengths[name] <- list(as_r(lengths[[name]]))
+    if (!is_count(lengths[[name]])) {
+      abort(program$entry, ": `", name, "` is local memory, so pass its number of elements")
+    }
+  }
+  wgsl <- checked(.Call(
+    wrap__opencl_wgsl, program$definition, as.double(workgroup), lapply(lengths, as.double), aliases
+  ))
+  new_kernel(wgsl, program$definition$name)
+}
