@@ -12,6 +12,7 @@ pub const SYNTAX_NESTING: usize = 128;
 pub const BLOCK_NESTING: usize = 48;
 pub const CALL_NESTING: usize = 32;
 pub const PARAMETERS: usize = 100;
+pub const WORKGROUP_SIDE: u32 = 16_384;
 pub const ARRAY_AXES: usize = 8;
 pub const ARRAY_ELEMENTS: u32 = 1 << 16;
 /// Arrays, pointer variables and addressed variables in one source.

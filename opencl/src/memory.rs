@@ -183,6 +183,10 @@ impl Array {
             _ if self.values.is_some() && self.scalar.is_float() => {
                 Number::computed(self.scalar, format!("cl_from_bits_{register}({element})"))
             }
+            // The driver may know that it is 0, and then take any product with it for 0.
+            _ if self.space == Space::Private && self.scalar.is_float() => {
+                Number::computed(self.scalar, format!("rounded_{register}({element})"))
+            }
             _ => Number::computed(self.stored(), element).to(self.scalar),
         }
     }

@@ -86,6 +86,10 @@ fn check_launch(kernel: &Signature, launch: &Launch) -> Result<()> {
             kernel.name
         );
     }
+    let mut sides = kernel.required_workgroup.iter().chain(&launch.workgroup).flatten();
+    if !sides.all(|side| (1..=limits::WORKGROUP_SIDE).contains(side)) {
+        bail!(kernel.at, "a workgroup's sides must be from 1 to {}", limits::WORKGROUP_SIDE);
+    }
     for (name, _) in &launch.local_lengths {
         if !kernel.parameters.iter().any(|one| one.name == *name && one.passing == Passing::Local) {
             bail!(kernel.at, "`{}` has no `local` argument `{name}`", kernel.name);

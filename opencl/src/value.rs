@@ -126,6 +126,8 @@ fn converted(code: &str, from: Scalar, to: Scalar) -> String {
         }
         // Drivers differ on whose sign counts if the sign and the width change at once.
         "i32" if target == "u64" => format!("u64(i64({code}))"),
+        // Mesa 22 miscompiles a comparison of a constant with what it can see was a narrower integer.
+        "i32" if target == "i64" => format!("(i64({code}) ^ i64(opaque_zero))"),
         "u32" if target == "i64" => format!("i64(u64({code}))"),
         _ => format!("{target}({code})"),
     };
@@ -163,6 +165,7 @@ impl fmt::Display for Number {
             Self::Known(Constant::Float(_, value)) if value.is_nan() => {
                 write!(f, "nan_{register}()")
             }
+            // Each form hides the value from the driver, which would take `0 * x` for 0.
             Self::Known(Constant::Float(_, value)) => {
                 let size = match register {
                     _ if value.is_infinite() => format!("infinity_{register}()"),
@@ -171,7 +174,7 @@ impl fmt::Display for Number {
                 };
                 match value.is_sign_negative() {
                     true => write!(f, "neg_{register}({size})"),
-                    false => f.write_str(&size),
+                    false => write!(f, "rounded_{register}({size})"),
                 }
             }
         }

@@ -9,14 +9,16 @@ fn cl_round_T(x: T) -> T {
     let whole = trunc_T(x);
     return select(whole, add_T(whole, with_sign_T(1.0, x)), le_T(0.5, abs_T(sub_T(x, whole))));
 }
-fn cl_sign_T(x: T) -> T { return select(with_sign_T(abs_T(sign_T(x)), x), T(0), is_nan_T(x)); }
+fn cl_sign_T(x: T) -> T {
+    return rounded_T(select(with_sign_T(sign_T(x), x), T(0), is_nan_T(x)));
+}
 
 fn cl_fmin_T(a: T, b: T) -> T { return select(a, b, lt_T(b, a) | is_nan_T(a)); }
 fn cl_fmax_T(a: T, b: T) -> T { return select(a, b, lt_T(a, b) | is_nan_T(a)); }
 fn cl_min_T(a: T, b: T) -> T { return select(a, b, lt_T(b, a)); }
 fn cl_max_T(a: T, b: T) -> T { return select(a, b, lt_T(a, b)); }
 fn cl_clamp_T(x: T, low: T, high: T) -> T { return minimum_T(select(low, x, le_T(low, x)), high); }
-fn cl_fdim_T(a: T, b: T) -> T { return select(sub_T(a, b), T(0), le_T(a, b)); }
+fn cl_fdim_T(a: T, b: T) -> T { return rounded_T(select(sub_T(a, b), T(0), le_T(a, b))); }
 fn cl_fmod_T(a: T, b: T) -> T { return with_sign_T(rem_T(abs_T(a), abs_T(b)), a); }
 
 fn cl_fma_T(a: T, b: T, c: T) -> T { return rounded_T(fma(a, b, c)); }
@@ -24,7 +26,7 @@ fn cl_mad_T(a: T, b: T, c: T) -> T { return rounded_T(fma(a, b, c)); }
 fn cl_divide_T(a: T, b: T) -> T { return div_T(a, b); }
 fn cl_recip_T(x: T) -> T { return div_T(1.0, x); }
 fn cl_mix_T(a: T, b: T, share: T) -> T { return add_T(a, mul_T(sub_T(b, a), share)); }
-fn cl_step_T(edge: T, x: T) -> T { return select(T(1), T(0), lt_T(x, edge)); }
+fn cl_step_T(edge: T, x: T) -> T { return bool_to_T(!lt_T(x, edge)); }
 fn cl_smoothstep_T(low: T, high: T, x: T) -> T {
     let t = minimum_T(maximum_T(div_T(sub_T(x, low), sub_T(high, low)), 0.0), 1.0);
     return mul_T(mul_T(t, t), sub_T(3.0, add_T(t, t)));
@@ -64,4 +66,4 @@ fn cl_odd_single_T(x: T) -> f32 {
 }
 
 // A function, so that bits which are not finite never become a constant.
-fn cl_from_bits_T(bits: Bits_T) -> T { return bitcast<T>(bits); }
+fn cl_from_bits_T(bits: Bits_T) -> T { return rounded_T(bitcast<T>(bits)); }

@@ -51,8 +51,8 @@ opencl_program <- function(source, entry = NULL, options = NULL) {
 # `aliases` names, for some buffers, an earlier one that is the same memory.
 opencl_instance <- function(program, workgroup = NULL, lengths = list(), aliases = list()) {
   workgroup <- as_r(workgroup)
-  if (!is.null(workgroup) && !(length(workgroup) %in% 1:3 && are_whole(workgroup, 1, 2^16))) {
-    abort("`workgroup` must be 1 to 3 whole numbers from 1 to 65536")
+  if (!is.null(workgroup) && !(length(workgroup) %in% 1:3 && are_whole(workgroup, 1))) {
+    abort("`workgroup` must be 1 to 3 positive whole numbers")
   }
   for (name in names(lengths)) {
     lengths[name] <- list(as_r(lengths[[name]]))

@@ -11,6 +11,9 @@ kernel void types(global int* checks, int argument) {
     CHECK(0.1f * one != 0.1 && 0.1f * one == (float)0.1 && one / 2 * 2.0 == 0 && 16777217 * one == 16777216.0f);
     CHECK((int)(-2.7 * one) == -2 && (uint)big == 3000000000 && (long)-big == -3000000000);
     CHECK(nan != nan && !(nan < 1) && !(nan >= 1) && nan && 1 / (-0.0 * one) < 0);
+    const float zeros[2] = {0};
+    CHECK(isnan(0 * nan) && isnan(zeros[1] * nan) && isnan(0.0f / (one - 1)) && !signbit(-0.0f * one + 0));
+    CHECK(3 * one < 5L && abs((long)-one) == 1 && min((long)-one, 0L) == -1 && isnan(step(2.0f, one) * nan));
     CHECK(get_global_id(0) - 1 > UINT_MAX && sizeof(size_t) == 8 && sizeof(one ? 'a' : 1.0) == 8);
     CHECK(010 == 8 && '\n' == 10 && '\xff' == -1 && 0x1.8p1 == 3 && DBL_MIN / 4 * one > 0);
 
