@@ -9,6 +9,7 @@ use fastrand::Rng;
 
 cases! { shared: views_of_every_dtype, casts_among_all, halves_convert_exactly, integer_ops, bit_casts,
 half_arithmetic, literals, signed_and_unsigned_compare_exactly, narrow_reductions }
+cases! { shared: widened_integers_keep_their_sign }
 cases! { alone: narrow_dtypes_are_packed }
 
 fn integers() -> impl Iterator<Item = DType> {
@@ -321,5 +322,12 @@ fn narrow_reductions(device: Device) -> Outcome {
         let corner = host.take(0, 0..37);
         assert_same("matmul", &x.matmul(&corner.on(device))?, &host.matmul(&corner));
     }
+    Ok(())
+}
+
+fn widened_integers_keep_their_sign(device: Device) -> Outcome {
+    let wide = upload(&[-3, 3, -7], DType::I32, device)?.cast(DType::I64)?;
+    assert_eq!(download(&wide.abs()?)?, [3, 3, 7]);
+    assert_eq!(download(&wide.floor_div(2)?)?, [-2, 1, -4]);
     Ok(())
 }

@@ -161,6 +161,10 @@ fn call(op: ScalarOp, program: &Program, operands: &[ValueId], result: DType) ->
         ScalarOp::Cast if matches!((dtype, result), (DType::U32, DType::I64)) => {
             return format!("i64(u64(v{}))", operands[0]);
         }
+        // Mesa 22 miscompiles a comparison of a constant with what it can see was a narrower integer.
+        ScalarOp::Cast if matches!((dtype, result), (DType::I32, DType::I64)) => {
+            return format!("(i64(v{}) ^ i64(opaque_zero))", operands[0]);
+        }
         ScalarOp::Cast
             if is_plain_integer(dtype) && is_plain_integer(result) && result != DType::Bool =>
         {
