@@ -169,6 +169,10 @@ impl fmt::Display for Number {
             Self::Known(Constant::Float(_, value)) => {
                 let size = match register {
                     _ if value.is_infinite() => format!("infinity_{register}()"),
+                    // naga would write it in decimal, as a little more than a browser accepts.
+                    "f32" if value.abs() == f32::MAX.into() => {
+                        "cl_from_bits_f32(0x7f7fffffu)".into()
+                    }
                     "f32" => format!("{:?}{suffix}", value.abs() as f32),
                     _ => format!("{:?}{suffix}", value.abs()),
                 };
