@@ -10,7 +10,7 @@ pub const PRODUCT: Template = Template::new(include_str!("../wgsl/linalg/product
 pub const FILL: Template = Template::new(include_str!("../wgsl/linalg/fill.wgsl"));
 /// The Cholesky factor of a block.
 pub const CHOLESKY: Template = Template::new(include_str!("../wgsl/linalg/cholesky.wgsl"));
-/// A triangular solve with a block.
+/// A triangular solve with a few blocks.
 pub const SUBSTITUTE: Template = Template::new(include_str!("../wgsl/linalg/substitute.wgsl"));
 /// LU of a panel.
 pub const ELIMINATE: Template = Template::new(include_str!("../wgsl/linalg/eliminate.wgsl"));

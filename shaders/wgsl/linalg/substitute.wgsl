@@ -1,9 +1,11 @@
-//@ Forward substitution with a lower triangular block. A part is `params.side` right sides, and a
-//@ thread has four elements of one of them.
+//@ Forward substitution with a lower triangle of a few blocks. A part is `params.side` right sides.
+//@ For each block of their rows, a thread adds up what four elements of one side are to lose: first to
+//@ the blocks that are solved, and then to each row of its own block as that becomes known.
 var<workgroup> triangles: array<Real, 4u * THREADS>;
 var<workgroup> solutions: array<Real, 4u * THREADS>;
 
-fn slot(row: u32, column: u32) -> u32 { return 4u * leader + row * params.side + column; }
+// The XOR spreads a column over the memory banks.
+fn slot(row: u32, column: u32) -> u32 { return 4u * leader + row * params.side + (column ^ row); }
 
 // A thread's nth element to copy, such that neighbouring threads have neighbouring memory.
 fn copied(n: u32, row_stride: u32) -> vec2<u32> {
@@ -11,41 +13,59 @@ fn copied(n: u32, row_stride: u32) -> vec2<u32> {
     return select(place, place.yx, abs(bitcast<i32>(row_stride)) == 1);
 }
 
-fn solution(row: u32, column: u32) -> Real {
-    let value = solutions[slot(row, column)];
-    if params.unit != 0u { return value; }
-    return value / triangles[slot(row, row)];
+// A block of the triangle, and the rows of the sides that it multiplies.
+fn load_blocks(top: u32, left: u32) {
+    let last = params.size - 1u;
+    storageBarrier();
+    workgroupBarrier();
+    //@ for n < FOUR
+    {
+        let at = copied({{n}}u, params.triangle_row_stride);
+        triangles[slot(at.x, at.y)] = data[triangle_at(min(top + at.x, last), min(left + at.y, last))];
+        let to = copied({{n}}u, params.sides_row_stride);
+        let side = min(part * params.side + to.y, params.count - 1u);
+        solutions[slot(to.x, to.y)] = data[sides_at(min(left + to.x, last), side)];
+    }
+    //@ end
+    workgroupBarrier();
+}
+
+fn solve_block(top: u32) {
+    let column = member % params.side;
+    let first_row = member / params.side * 4u;
+    //@ for n < FOUR
+    var sum{{n}} = Real();
+    //@ end
+    for (var left = 0u; left <= top; left += params.side) {
+        load_blocks(top, left);
+        for (var row = 0u; row < min(params.side, params.size - left); row++) {
+            if left == top {
+                if row - first_row < 4u {
+                    let odd = row % 2u == 1u;
+                    let sum = select(select(sum0, sum1, odd), select(sum2, sum3, odd), row % 4u > 1u);
+                    var value = solutions[slot(row, column)] - sum;
+                    if params.unit == 0u { value /= triangles[slot(row, row)]; }
+                    solutions[slot(row, column)] = value;
+                }
+                workgroupBarrier();
+            }
+            // The sums of rows that are done take in the other triangle, and are not read again.
+            let known = solutions[slot(row, column)];
+            //@ for n < FOUR
+            sum{{n}} = fma(triangles[slot(first_row + {{n}}u, row)], known, sum{{n}});
+            //@ end
+        }
+    }
+    for (var n = 0u; n < 4u; n++) {
+        let to = copied(n, params.sides_row_stride);
+        let place = to + vec2(top, part * params.side);
+        if live && place.x < params.size && place.y < params.count {
+            data[sides_at(place.x, place.y)] = solutions[slot(to.x, to.y)];
+        }
+    }
 }
 
 fn run_group(group: u32, thread: u32) {
     take_seat(group, thread);
-    let first = part * params.side;
-    let last = vec2(params.size, params.count - first) - 1u;
-    //@ for n < FOUR
-    {
-        let at = copied({{n}}u, params.triangle_row_stride);
-        triangles[slot(at.x, at.y)] = data[triangle_at(min(at.x, last.x), min(at.y, last.x))];
-        let to = copied({{n}}u, params.sides_row_stride);
-        solutions[slot(to.x, to.y)] = data[sides_at(min(to.x, last.x), first + min(to.y, last.y))];
-    }
-    //@ end
-    let column = member % params.side;
-    for (var done = 0u; done < params.size; done++) {
-        workgroupBarrier();
-        let known = solution(done, column);
-        //@ for n < FOUR
-        {
-            let row = member / params.side + {{n}}u * params.side / 4u;
-            if row > done && row <= last.x {
-                solutions[slot(row, column)] -= triangles[slot(row, done)] * known;
-            }
-        }
-        //@ end
-    }
-    for (var n = 0u; n < 4u; n++) {
-        let to = copied(n, params.sides_row_stride);
-        if live && all(to <= last) {
-            data[sides_at(to.x, first + to.y)] = solution(to.x, to.y);
-        }
-    }
+    for (var top = 0u; top < params.size; top += params.side) { solve_block(top); }
 }

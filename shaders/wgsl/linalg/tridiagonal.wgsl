@@ -2,89 +2,104 @@
 //@ A reflection of both sides subtracts `v w' + w v'`. That waits for the step after, whose own
 //@ reflector `u` needs only the first column, so each step reads and writes the matrix once.
 //@
-//@ Stage 0, with one team, finds `w` from `y = A v`, and then `u`. Stage 1, with a team for each
-//@ other column, subtracts and leaves `A u` in `y`.
-var<workgroup> team_sums: array<Real, THREADS>;
+//@ Every part finds `w` from `y = A v`, and then `u`, for itself: that takes less time than another
+//@ dispatch. It then subtracts from its own few columns, and leaves their products with `u` in `z`.
+//@ They all read the first column, so it is `v` that is kept, in the column before.
+var<workgroup> team_sums: array<Real, {{UNROLL}}u * THREADS>;
 
-fn team_sum(own: Real) -> Real {
-    workgroupBarrier();
-    team_sums[leader + member] = own;
+// Adds up each of the first `count` lines of `team_sums`, into the place of the team's leader.
+fn add_lines(count: u32) {
     for (var half = params.team / 2u; half > 0u; half /= 2u) {
         workgroupBarrier();
-        if member < half { team_sums[leader + member] += team_sums[leader + member + half]; }
+        for (var n = member; n < count * half; n += params.team) {
+            let at = (n >> firstTrailingBit(half)) * THREADS + leader + (n & (half - 1u));
+            team_sums[at] += team_sums[at + half];
+        }
     }
     workgroupBarrier();
-    return team_sums[leader];
 }
 
-// `v` and `w` at a row, where `w = a y - b v`.
-fn update_at(row: u32, a: Real, b: Real) -> vec2<Real> {
+fn team_sum(own: Real) -> Real {
+    team_sums[leader + member] = own;
+    add_lines(1u);
+    let sum = team_sums[leader];
+    workgroupBarrier();
+    return sum;
+}
+
+// `v` and `w` at a row, where `w = factors.x y - factors.y v`.
+fn update_at(row: u32, factors: vec2<Real>) -> vec2<Real> {
     let v = data[v_at(row, 0u)];
-    return vec2(v, a * data[y_at(row, 0u)] - b * v);
+    return vec2(v, fma(factors.x, data[y_at(row, 0u)], -factors.y * v));
 }
 
 fn updated(element: Real, at_row: vec2<Real>, at_column: vec2<Real>) -> Real {
-    return element - (at_row.x * at_column.y + at_row.y * at_column.x);
+    return fma(-at_row.x, at_column.y, fma(-at_row.y, at_column.x, element));
 }
 
-fn find_vectors() {
+fn find_factors() -> vec2<Real> {
     let head = data[v_at(0u, 0u)];
     var sum = Real();
     for (var row = member; row < params.size; row += params.team) {
-        sum += data[v_at(row, 0u)] * data[y_at(row, 0u)];
+        sum = fma(data[v_at(row, 0u)], data[y_at(row, 0u)], sum);
     }
-    let a = select(Real(1) / head, Real(), is_zero_{{T}}(head));
-    let b = team_sum(sum) * a * a * Real(0.5);
-    let top = update_at(0u, a, b);
-
-    sum = Real();
-    for (var row = member + 2u; row < params.size; row += params.team) {
-        let element = updated(data[matrix_at(row, 0u)], update_at(row, a, b), top);
-        sum += element * element;
-    }
-    let second = min(1u, params.size - 1u);
-    let first = updated(data[matrix_at(second, 0u)], update_at(second, a, b), top);
-    let reflector = reflector_of(first, team_sum(sum), params.size - 1u);
-    storageBarrier();
-
-    for (var row = member; live && row < params.size; row += params.team) {
-        let update = update_at(row, a, b);
-        let element = updated(data[matrix_at(row, 0u)], update, top);
-        let u = select(element * reflector.scale, reflector.head, row == 1u);
-        data[w_at(row, 0u)] = update.y;
-        data[u_at(row, 0u)] = u;
-        data[matrix_at(row, 0u)] = u;
-        if row == 0u {
-            data[found_at(0u, 0u)] = head;
-            data[found_at(0u, 1u)] = element;
-            data[found_at(0u, 2u)] = reflector.image;
-        }
-    }
+    let inverse = select(Real(1) / head, Real(), is_zero_{{T}}(head));
+    return vec2(inverse, team_sum(sum) * inverse * inverse * Real(0.5));
 }
 
-fn update_column() {
-    let column = part + 1u;
-    let at_column = vec2(data[v_at(column, 0u)], data[w_at(column, 0u)]);
+fn find_reflector(factors: vec2<Real>, top: vec2<Real>) -> Reflector {
+    let second = min(1u, params.size - 1u);
+    let first = updated(data[matrix_at(second, 0u)], update_at(second, factors), top);
     var sum = Real();
-    for (var first = member + 1u; live && first < params.size; first += {{UNROLL}}u * params.team) {
-        //@ for n < UNROLL
-        let row{{n}} = min(first + {{n}}u * params.team, params.size - 1u);
-        let at_row{{n}} = vec2(data[v_at(row{{n}}, 0u)], data[w_at(row{{n}}, 0u)]);
-        let element{{n}} = updated(data[matrix_at(row{{n}}, column)], at_row{{n}}, at_column);
-        let u{{n}} = data[u_at(row{{n}}, 0u)];
-        //@ end
-        //@ for n < UNROLL
-        if first + {{n}}u * params.team < params.size {
-            data[matrix_at(row{{n}}, column)] = element{{n}};
-            sum += element{{n}} * u{{n}};
-        }
-        //@ end
+    for (var row = member + 2u; row < params.size; row += params.team) {
+        let element = updated(data[matrix_at(row, 0u)], update_at(row, factors), top);
+        sum = fma(element, element, sum);
     }
-    sum = team_sum(sum);
-    if live && member == 0u { data[y_at(column, 0u)] = sum; }
+    return reflector_of(first, team_sum(sum), params.size - 1u);
 }
 
 fn run_group(group: u32, thread: u32) {
     take_seat(group, thread);
-    if params.stage == 0u { find_vectors(); } else { update_column(); }
+    let factors = find_factors();
+    let top = update_at(0u, factors);
+    let reflector = find_reflector(factors, top);
+
+    let first = 1u + part * {{UNROLL}}u;
+    //@ for n < UNROLL
+    let column{{n}} = min(first + {{n}}u, params.size - 1u);
+    let at_column{{n}} = update_at(column{{n}}, factors);
+    var sum{{n}} = Real();
+    //@ end
+    for (var row = member; live && row < params.size; row += params.team) {
+        //@ for n < UNROLL
+        let before{{n}} = data[matrix_at(row, column{{n}})];
+        //@ end
+        let at_row = update_at(row, factors);
+        let leading = updated(data[matrix_at(row, 0u)], at_row, top);
+        let u = select(leading * reflector.scale, reflector.head, row == 1u);
+        if part == 0u {
+            data[u_at(row, 0u)] = u;
+            data[kept_at(row, 0u)] = at_row.x;
+            if row == 0u {
+                data[found_at(0u, 0u)] = at_row.x;
+                data[found_at(0u, 1u)] = leading;
+                data[found_at(0u, 2u)] = reflector.image;
+            }
+        }
+        //@ for n < UNROLL
+        if row > 0u && first + {{n}}u < params.size {
+            let element = updated(before{{n}}, at_row, at_column{{n}});
+            data[matrix_at(row, column{{n}})] = element;
+            sum{{n}} = fma(element, u, sum{{n}});
+        }
+        //@ end
+    }
+
+    //@ for n < UNROLL
+    team_sums[{{n}}u * THREADS + thread] = sum{{n}};
+    //@ end
+    add_lines({{UNROLL}}u);
+    for (var n = member; live && n < {{UNROLL}}u && first + n < params.size; n += params.team) {
+        data[z_at(first + n, 0u)] = team_sums[n * THREADS + leader];
+    }
 }

@@ -13,7 +13,6 @@ use super::copy::{self, End};
 use super::launch::Launch;
 use crate::graph::{Contiguous, DType, Layout, Linalg, Method};
 use crate::plan::Load;
-use product::Fill;
 use script::Script;
 use std::ops::Range;
 use view::View;
@@ -112,11 +111,9 @@ fn program(linalg: &Linalg, dtype: DType, capabilities: Capabilities) -> Option<
             (vec![matrix, heads, sides], vec![sides])
         }
         Method::Tridiagonalize => {
-            // After a column of zeros, each reflector begins on the diagonal.
-            let ([zeros, symmetric], found) = (widened.split_columns(1), script.allocate(rows, 3));
-            script.fill(zeros, Fill::Zeros);
-            script.tridiagonalize(symmetric, found);
-            (vec![symmetric], vec![matrix, found])
+            let found = script.allocate(rows, 3);
+            script.tridiagonalize(widened, found);
+            (vec![widened.columns_in(1..columns + 1)], vec![matrix, found])
         }
         Method::Eigen { vectors } if rows <= script.block => {
             let values = script.allocate(rows, 1);

@@ -69,34 +69,28 @@ impl Script {
         });
     }
 
-    /// Each reflector is left in the column that it cleared. `found` gets a column of heads, each a
-    /// row late, and the two diagonals.
-    pub fn tridiagonalize(&mut self, matrix: View, found: View) {
-        let vectors = self.allocate(matrix.rows, 4);
+    /// The matrix comes after a spare column, and each reflector is left a column early, so that it
+    /// begins on the diagonal. `found` gets a column of their heads, and the two diagonals.
+    pub fn tridiagonalize(&mut self, widened: View, found: View) {
+        let vectors = self.allocate(widened.rows, 4);
         self.fill(vectors, Fill::Zeros);
-        for done in 0..matrix.rows {
-            let size = matrix.rows - done;
-            let vector = |n: usize| vectors.rows_in(done..matrix.rows).columns_in(n..n + 1);
-            let team_for =
-                |each: usize| size.div_ceil(each).next_power_of_two().min(self.threads());
-            let stages = [(1, team_for(1)), (size - 1, team_for(self.unroll()))];
-            for (stage, (parts, team)) in stages.into_iter().enumerate().take(size) {
-                self.push(Step {
-                    shader: Shader::Tridiagonal,
-                    parts,
-                    team,
-                    terms: 8 * parts * size,
-                    views: vec![
-                        ("matrix", matrix.corner(done)),
-                        ("found", found.rows_in(done..matrix.rows)),
-                        ("v", vector(done % 2)),
-                        ("u", vector(1 - done % 2)),
-                        ("w", vector(2)),
-                        ("y", vector(3)),
-                    ],
-                    words: vec![("size", size), ("stage", stage)],
-                });
-            }
+        for done in 0..widened.rows {
+            let size = widened.rows - done;
+            let [kept, matrix] = widened.corner(done).split_columns(1);
+            // Each step writes the two vectors that the next one reads.
+            let vectors = vectors.rows_in(done..widened.rows);
+            let [v, y, u, z] =
+                [0, 1, 2, 3].map(|n| (n + 2 * done) % 4).map(|n| vectors.columns_in(n..n + 1));
+            let found = ("found", found.rows_in(done..widened.rows));
+            let vectors = [("v", v), ("y", y), ("u", u), ("z", z)];
+            self.push(Step {
+                shader: Shader::Tridiagonal,
+                parts: (size - 1).div_ceil(self.unroll()).max(1),
+                team: size.next_power_of_two().min(self.threads()),
+                terms: 8 * size * size,
+                views: [&[("matrix", matrix), ("kept", kept), found], &vectors[..]].concat(),
+                words: vec![("size", size)],
+            });
         }
     }
 

@@ -1,9 +1,12 @@
-//! Triangular solves, and the factorisations into triangles. Each halves its problem down to single
+//! Triangular solves, and the factorisations into triangles. Each halves its problem down to a few
 //! blocks, so that nearly all the work is in large products.
 
 use super::product::Fill;
 use super::script::{Script, Shader, Step};
 use super::view::View;
+
+/// Up to this many blocks, a solve in one dispatch is quicker than products between several.
+const BLOCKS_SOLVED_AT_ONCE: usize = 4;
 
 impl Script {
     /// A whole number of blocks.
@@ -17,7 +20,7 @@ impl Script {
         if sides.len() == 0 {
             return;
         }
-        if size > self.block {
+        if size > BLOCKS_SOLVED_AT_ONCE * self.block {
             let half = self.half_of(size);
             let [corner, below] = matrix.columns_in(0..half).split_rows(half);
             let [first, rest] = sides.split_rows(half);
@@ -25,7 +28,7 @@ impl Script {
             self.subtract_product(rest, below, first);
             return self.solve_lower(matrix.corner(half), rest, unit);
         }
-        let (side, team) = super::tile_for(size);
+        let (side, team) = super::tile_for(size.min(self.block));
         self.push(Step {
             shader: Shader::Substitute,
             parts: sides.columns.div_ceil(side),
