@@ -124,6 +124,10 @@ impl<'a> Frame<'a> {
         let (input, target) = (step.inputs[0], self.executable.code[self.next].0);
         let source = &self.executable.graph.nodes[input];
         let output = match &step.action {
+            Action::Transfer if source.place == Device::cpu().place() => {
+                let bytes = &self.buffer(input).on_cpu()[..source.len * source.dtype.width()];
+                Arc::new(target.upload(source.dtype, bytes)?)
+            }
             Action::Transfer => {
                 target.check_size(source.dtype, source.len)?;
                 Arc::new(target.upload(source.dtype, &self.download(input).await?)?)

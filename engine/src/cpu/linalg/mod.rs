@@ -57,7 +57,7 @@ fn run_one(linalg: &Linalg, inputs: &[&[f64]], output: &mut [f64]) -> Result<()>
         {
             output.fill(f64::NAN);
         }
-        Method::TridiagonalEigen { .. } => spectral::tridiagonal_eigen(inputs[0], output),
+        Method::TridiagonalEigen { .. } => spectral::tridiagonal_eigen(inputs[0], output)?,
         Method::Eigen { .. } => spectral::eigen(matrix, output)?,
         Method::Svd { .. } => spectral::svd(matrix, output)?,
         Method::Tridiagonalize => unreachable!("the CPU has `Eigen` for any size"),

@@ -95,7 +95,7 @@ impl Secular {
     }
 
     /// A column for each root, with the elements in the given order of the poles.
-    pub fn vectors(&self, roots: &[Root], order: &[usize]) -> Vec<f64> {
+    pub fn write_vectors(&self, roots: &[Root], order: &[usize], vectors: &mut [f64]) {
         // Gu and Eisenstat's weights, for which the roots are exact. That makes the vectors orthogonal.
         let exact = order.par_iter().with_min_len(self.grain()).map(|&number| {
             let pole = self.poles[number];
@@ -106,7 +106,6 @@ impl Secular {
             (pole, square.abs().sqrt().copysign(self.weights[number]))
         });
         let exact: Vec<(f64, f64)> = exact.collect();
-        let mut vectors = vec![0.0; roots.len() * roots.len()];
         let columns = vectors.par_chunks_mut(roots.len().max(1)).zip(roots);
         columns.with_min_len(self.grain()).for_each(|(column, root)| {
             for (element, &(pole, weight)) in column.iter_mut().zip(&exact) {
@@ -115,6 +114,5 @@ impl Secular {
             let scale = column.iter().map(|x| x * x).sum::<f64>().sqrt().recip();
             column.iter_mut().for_each(|x| *x *= scale);
         });
-        vectors
     }
 }

@@ -39,7 +39,7 @@ pub fn eigen(matrix: MatRef<f64>, output: &mut [f64]) -> Result<()> {
     let (values, [mut vectors, _]) = unpack(output, size);
     values.iter_mut().enumerate().for_each(|(n, value)| *value = reduced[(n, n)]);
     let below: Vec<f64> = (1..size).map(|n| reduced[(n, n - 1)]).collect();
-    tridiagonal::eigen(values, &below, vectors.as_mut().map(|vectors| vectors.as_mut()));
+    tridiagonal::eigen(values, &below, vectors.as_mut().map(|vectors| vectors.as_mut()))?;
     if let Some(vectors) = vectors {
         let (tails, sides) = (reduced.get(1.., ..size - 1), vectors.get_mut(1.., ..));
         reflect(tails, blocks.as_ref(), Conj::No, sides, threads, stack);
@@ -47,11 +47,11 @@ pub fn eigen(matrix: MatRef<f64>, output: &mut [f64]) -> Result<()> {
     Ok(())
 }
 
-pub fn tridiagonal_eigen(diagonals: &[f64], output: &mut [f64]) {
+pub fn tridiagonal_eigen(diagonals: &[f64], output: &mut [f64]) -> Result<()> {
     let (main, below) = diagonals.split_at(diagonals.len() / 2);
     let (values, [vectors, _]) = unpack(output, main.len());
     values.copy_from_slice(main);
-    tridiagonal::eigen(values, &below[..main.len() - 1], vectors);
+    tridiagonal::eigen(values, &below[..main.len() - 1], vectors)
 }
 
 /// After faer's reduction to a bidiagonal matrix, this is the method of `Array::square_svd`. Its own
@@ -73,7 +73,7 @@ pub fn svd(matrix: MatRef<f64>, output: &mut [f64]) -> Result<()> {
     let (values, [u, v]) = unpack(output, size);
     let mut both_signs = vec![0.0; 2 * size];
     let mut doubled = u.is_some().then(|| Mat::zeros(2 * size, 2 * size));
-    tridiagonal::eigen(&mut both_signs, &below, doubled.as_mut().map(Mat::as_mut));
+    tridiagonal::eigen(&mut both_signs, &below, doubled.as_mut().map(Mat::as_mut))?;
     values
         .iter_mut()
         .zip(both_signs.iter().rev())

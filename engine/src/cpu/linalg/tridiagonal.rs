@@ -3,6 +3,8 @@
 
 use super::secular::Secular;
 use super::threads_for;
+use crate::cpu::memory::Memory;
+use crate::error::Result;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, ColMut, Mat, MatMut, MatRef};
 
@@ -12,16 +14,20 @@ const SERIAL_SIZE: usize = 64;
 const TASK: usize = 1 << 15;
 
 /// Turns the diagonal into the eigenvalues, ascending. The largest element must be about 1.
-pub fn eigen(values: &mut [f64], below: &[f64], mut vectors: Option<MatMut<f64>>) {
+pub fn eigen(values: &mut [f64], below: &[f64], mut vectors: Option<MatMut<f64>>) -> Result<()> {
     let largest = values.iter().chain(below).fold(0.0, |largest, x| x.abs().max(largest));
     let solver = Solver { tolerance: 2.0 * f64::EPSILON * largest, is_whole: vectors.is_some() };
     let mut edges = Mat::zeros(2, values.len());
     let mut vectors = vectors.as_mut().map_or(edges.as_mut(), |vectors| vectors.as_mut());
     for_columns(vectors.as_mut(), 0, &|mut column, _| column.fill(0.0));
-    solver.solve(values, below, vectors.as_mut());
+    // Every merge uses this. Fresh memory for each takes longer to fault in than to fill.
+    let mut memory = Memory::try_new(size_of_val(values) * (values.len() + vectors.nrows()))?;
+    let spare = bytemuck::cast_slice_mut(&mut memory);
+    solver.solve(values, below, vectors.as_mut(), spare);
     let order = ascending(values);
     values.sort_by(f64::total_cmp);
-    scatter(&gathered(vectors.as_ref(), &order), vectors);
+    copy(gathered(vectors.as_ref(), &order, spare), vectors);
+    Ok(())
 }
 
 struct Solver {
@@ -40,8 +46,14 @@ enum Support {
 }
 
 impl Solver {
-    /// The values come in no order.
-    fn solve(&self, values: &mut [f64], below: &[f64], mut vectors: MatMut<f64>) {
+    /// The values come in no order. `spare` has room for the vectors, and for a square matrix.
+    fn solve(
+        &self,
+        values: &mut [f64],
+        below: &[f64],
+        mut vectors: MatMut<f64>,
+        spare: &mut [f64],
+    ) {
         let (size, half) = (values.len(), values.len() / 2);
         if size == 1 {
             return vectors.fill(1.0);
@@ -51,10 +63,13 @@ impl Solver {
         values[half - 1..=half].iter_mut().for_each(|value| *value -= link.abs());
         let (early, late) = values.split_at_mut(half);
         let (top, bottom) = if self.is_whole { (0..half, half..size) } else { (0..2, 0..2) };
+        let (early_spare, late_spare) = spare.split_at_mut(half * (size + vectors.nrows()));
         let (mut left, mut right) = vectors.as_mut().split_at_col_mut(half);
-        let mut first = || self.solve(early, below, left.as_mut().get_mut(top.clone(), ..));
-        let mut second =
-            || self.solve(late, &below[half..], right.as_mut().get_mut(bottom.clone(), ..));
+        let mut first =
+            || self.solve(early, below, left.as_mut().get_mut(top.clone(), ..), early_spare);
+        let mut second = || {
+            self.solve(late, &below[half..], right.as_mut().get_mut(bottom.clone(), ..), late_spare)
+        };
         if size > SERIAL_SIZE {
             rayon::join(first, second);
         } else {
@@ -70,7 +85,7 @@ impl Solver {
             left.row_mut(1).fill(0.0);
             right.row_mut(0).fill(0.0);
         }
-        self.merge(values, weights, 2.0 * link.abs(), vectors);
+        self.merge(values, weights, 2.0 * link.abs(), vectors, spare);
     }
 
     fn merge(
@@ -79,6 +94,7 @@ impl Solver {
         mut weights: Vec<f64>,
         strength: f64,
         mut vectors: MatMut<f64>,
+        spare: &mut [f64],
     ) {
         let half = values.len() / 2;
         let support_of = |column| if column < half { Support::Top } else { Support::Bottom };
@@ -116,13 +132,13 @@ impl Solver {
         // In this order, each half of the rows has its zeros together, and skips them.
         let mut order: Vec<usize> = (0..count).collect();
         order.sort_by_key(|&number| coupled[number].1);
-        let mixing = secular.vectors(&roots, &order);
-        let mixing = MatRef::from_column_major_slice(&mixing, count, count);
+        let (mixing, spare) = spare.split_at_mut(count * count);
+        secular.write_vectors(&roots, &order, mixing);
+        let mixing = MatRef::from_column_major_slice(mixing, count, count);
         let columns: Vec<_> = order.iter().map(|&n| coupled[n].0).chain(settled.clone()).collect();
-        let (old, rows) = (gathered(vectors.as_ref(), &columns), vectors.nrows());
+        let (old, rows) = (gathered(vectors.as_ref(), &columns, spare), vectors.nrows());
         let (mut mixed, kept) = vectors.split_at_col_mut(count);
-        scatter(&old[count * rows..], kept);
-        let old = MatRef::from_column_major_slice(&old, rows, values.len());
+        copy(old.get(.., count..), kept);
         let before = |support| coupled.iter().filter(|column| column.1 < support).count();
         let halves = [
             (0..rows / 2, 0..before(Support::Bottom)),
@@ -157,15 +173,14 @@ fn for_columns(matrix: MatMut<f64>, first: usize, visit: &(impl Fn(ColMut<f64>, 
     rayon::join(|| for_columns(left, first, visit), || for_columns(right, first + half, visit));
 }
 
-/// These columns, one after another.
-fn gathered(matrix: MatRef<f64>, columns: &[usize]) -> Vec<f64> {
-    let mut elements = vec![0.0; matrix.nrows() * columns.len()];
-    let copy = MatMut::from_column_major_slice_mut(&mut elements, matrix.nrows(), columns.len());
+/// A copy of these columns, in `spare`.
+fn gathered<'a>(matrix: MatRef<f64>, columns: &[usize], spare: &'a mut [f64]) -> MatRef<'a, f64> {
+    let elements = &mut spare[..matrix.nrows() * columns.len()];
+    let copy = MatMut::from_column_major_slice_mut(elements, matrix.nrows(), columns.len());
     for_columns(copy, 0, &|mut column, number| column.copy_from(matrix.col(columns[number])));
-    elements
+    MatRef::from_column_major_slice(elements, matrix.nrows(), columns.len())
 }
 
-fn scatter(elements: &[f64], matrix: MatMut<f64>) {
-    let source = MatRef::from_column_major_slice(elements, matrix.nrows(), matrix.ncols());
-    for_columns(matrix, 0, &|mut column, number| column.copy_from(source.col(number)));
+fn copy(source: MatRef<f64>, target: MatMut<f64>) {
+    for_columns(target, 0, &|mut column, number| column.copy_from(source.col(number)));
 }
