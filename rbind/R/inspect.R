@@ -14,10 +14,22 @@ gpu_eval <- function(...) {
   invisible(if (...length() == 1L) ..1 else list(...))
 }
 
+inspection <- new.env(parent = emptyenv())
+inspection$is_open <- FALSE
+
+# Evaluates `x`, and factorisations in it do not wait for their results, which leaves steps to show.
+left_pending <- function(x) {
+  was_open <- inspection$is_open
+  on.exit(inspection$is_open <- was_open)
+  inspection$is_open <- TRUE
+  x
+}
+
 #' See the kernels behind an array
 #'
 #' Both describe the work that is still to be done, and neither does it. An array that has been
-#' computed has no kernels left.
+#' computed has no kernels left. A factorisation is computed at its call, so write that call in the
+#' argument: `gpu_explain(eigen(x))`.
 #'
 #' @param x A `gpu_array`. For `gpu_explain()`, also a list of arrays to compute together.
 #' @param language `"wgsl"`, `"spirv"`, `"msl"` or `"hlsl"`.
@@ -33,6 +45,7 @@ gpu_eval <- function(...) {
 #' cat(gpu_shader(y, "msl"))
 #' @export
 gpu_explain <- function(x) {
+  x <- left_pending(x)
   if (!holds_gpu(x)) abort("gpu_explain() takes a gpu_array, not ", describe(x))
   explanation <- checked(.Call(wrap__explain, x))
   steps <- as.data.frame(explanation$steps)
@@ -54,6 +67,7 @@ print.gpu_explanation <- function(x, ...) {
 #' @rdname gpu_explain
 #' @export
 gpu_shader <- function(x, language = "wgsl") {
+  x <- left_pending(x)
   if (!is_gpu(x) || !is_operand(x)) abort("gpu_shader() takes a gpu_array, not ", describe(x))
   shaders <- checked(.Call(wrap__shaders, x, check_name(language, "language")))
   if (language == "spirv") shaders else as.character(shaders)

@@ -27,7 +27,9 @@ NULL
 NULL
 
 # The results of a rule, as a list, or NULL.
-linalg <- function(.op, .operands, ...) operate("linalg", .op, .operands, ...)
+linalg <- function(.op, .operands, ...) {
+  operate("linalg", .op, .operands, ..., waits = !inspection$is_open)
+}
 
 is_real_matrix <- function(x) is_nonempty_real(x) && is.matrix(x)
 

@@ -49,7 +49,9 @@ pub fn apply(request: &Request) -> Result<Answer> {
         }
         _ => return qr::apply(request, &x),
     };
-    raise_faults(&results)?;
+    if request.flag("waits")? {
+        raise_faults(&results)?;
+    }
     answer(&results)
 }
 

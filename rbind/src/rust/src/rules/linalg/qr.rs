@@ -25,7 +25,9 @@ fn reflect(request: &Request, x: &[Array]) -> Result<Answer> {
         "qr.coef" => {
             let rotated = qr.multiply_transposed(&x[2])?.slice(0, ..rank)?;
             let solution = [corner(&x[0], rank)?.solve_triangular(&rotated, Triangle::Upper)?];
-            raise_faults(&solution)?;
+            if request.flag("waits")? {
+                raise_faults(&solution)?;
+            }
             return answer(&solution);
         }
         _ if is_not_finite(&x[2])? => return Ok(Answer::LeftToBase),
