@@ -7,9 +7,8 @@ use crate::graph::MatmulShape;
 
 /// With fewer workgroups than this, the depth is split among more.
 const FULL_GROUPS: usize = 384;
-/// A shorter split saves less than the dispatch that adds it up, and a longer one loses digits.
+/// A shorter split saves less than the dispatch that adds it up.
 const MIN_SPLIT_DEPTH: usize = 128;
-const MAX_SPLIT_DEPTH: usize = 16384;
 
 /// The least that `matmul.wgsl` takes.
 const EMULATED: Tile = Tile { threads: [8, 8], vectors: [1, 1], width: 2, depth: 8 };
@@ -75,9 +74,12 @@ impl Script {
         };
         let [row_tiles, column_tiles] = tile.counts(&shape);
         let tiles = row_tiles * column_tiles;
+        // A sum of equal terms loses digits in proportion to its length. That should go with the
+        // columns of a tall matrix, and not with its rows.
+        let longest = (2 * rows.min(columns)).max(depth.isqrt()).max(MIN_SPLIT_DEPTH);
         let wanted_splits = (FULL_GROUPS / (self.batch * tiles))
             .min(depth / MIN_SPLIT_DEPTH)
-            .max(depth.div_ceil(MAX_SPLIT_DEPTH));
+            .max(depth.div_ceil(longest));
         let split_depth = depth.div_ceil(wanted_splits).next_multiple_of(tile.depth);
         let splits = depth.div_ceil(split_depth);
 
