@@ -1,7 +1,7 @@
 //! Cholesky, LU and QR.
 
-use super::for_each;
 use super::matrix::{Matrix, Trial};
+use super::{for_each, runs_all};
 use crate::oracle::Host;
 use crate::targets::{Outcome, cases};
 use anygpu::{DType, Device};
@@ -100,15 +100,30 @@ fn batch_of_small(trial: Trial, count: usize) -> Outcome {
 }
 
 fn many_small_matrices(device: Device) -> Outcome {
-    batch_of_small(Trial { dtype: DType::F32, device }, 70_001)
+    batch_of_small(
+        Trial { dtype: DType::F32, device },
+        if runs_all(device) { 70_001 } else { 1001 },
+    )
 }
 
-/// A batch runs in parts, and one matrix that is too large goes to the host.
+/// A batch runs in parts, and a matrix that is too large in halves.
 fn across_pages(device: Device) -> Outcome {
+    let (trial, rng) = (Trial { dtype: DType::F32, device }, &mut Rng::with_seed(1));
     for [count, size] in [[50, 7], [2, 37]] {
         let matrix = |first: usize| Matrix::with_spectrum(size, |n| (first + n) as f64);
-        let mut matrices: Vec<_> = (1..=count).map(matrix).collect();
-        check_cholesky(Trial { dtype: DType::F32, device }, &mut matrices)?;
+        check_cholesky(trial, &mut (1..=count).map(matrix).collect::<Vec<_>>())?;
     }
+    for [rows, columns] in [[47, 30], [9, 130]] {
+        let mut matrices = [(); 2].map(|()| Matrix::random(rows, columns, rng));
+        check_lu(trial, &mut matrices)?;
+        check_qr(trial, &mut matrices)?;
+    }
+    let (mut a, mut b) = ([Matrix::random(37, 37, rng)], [Matrix::random(37, 40, rng)]);
+    let (matrix, sides) = (trial.upload(&mut a), trial.upload(&mut b));
+    let solved = matrix.least_squares(&sides)?;
+    let steps = solved.explain()?.steps;
+    assert!(steps.iter().all(|step| step.device == device), "some went to the host");
+    let x = &trial.read(&solved)[0];
+    trial.assert_small("A X - B", &a[0].times(x).minus(&b[0]), a[0].norm() * x.norm());
     Ok(())
 }

@@ -2,6 +2,7 @@
 //!
 //! This file has what the others share: the routines, and checks on data that never wait here.
 
+mod halves;
 mod lu;
 mod norm;
 mod qr;
@@ -91,10 +92,15 @@ impl Array {
         if len == 0 || last.is_empty() {
             return Self::full(&shape, 0, dtype, home);
         }
-        let (device, working) = match last.runs_at_home(&linalg) {
-            true => (home, dtype),
-            false => (Device::cpu(), DType::F64),
-        };
+        let is_home = last.runs_at_home(&linalg);
+        if !is_home && last.prefers_gpu(&linalg) {
+            let alike = matrices.iter().map(|matrix| matrix.cast(dtype));
+            if let Some(packed) = Self::run_in_halves(&linalg, &alike.collect::<Result<Vec<_>>>()?)?
+            {
+                return Ok(packed);
+            }
+        }
+        let (device, working) = if is_home { (home, dtype) } else { (Device::cpu(), DType::F64) };
         let prepared = |matrix: &&Self| {
             let columns = matrix.to_device(device)?.cast(working)?.matrix_transpose()?;
             columns.broadcast_to(&[batch, &columns.shape()[columns.rank() - 2..]].concat())
@@ -114,11 +120,16 @@ impl Array {
 
     /// Whether the GPU that this array is on should run a routine that the CPU could.
     fn runs_at_home(&self, linalg: &Linalg) -> bool {
-        let Some(gpu) = self.device().gpu() else { return false };
+        self.prefers_gpu(linalg)
+            && self.device().gpu().is_some_and(|gpu| gpu.can_run(linalg, self.dtype()))
+    }
+
+    /// Whether this array is on a GPU, and not on one whose emulated doubles would lose to the CPU.
+    fn prefers_gpu(&self, linalg: &Linalg) -> bool {
         let len = linalg.input_lens().iter().sum::<usize>() + linalg.output_len();
         let is_slow = self.device().emulates(self.dtype())
             && self.cpu_beats_emulation(linalg.terms(), linalg.batch as f64 * len as f64);
-        !is_slow && gpu.can_run(linalg, self.dtype())
+        self.device().gpu().is_some() && !is_slow
     }
 
     /// The matrices that follow each other in a routine's output, given their rows and columns.

@@ -150,11 +150,7 @@ impl Qr {
                 return Ok(sides.clone());
             }
             let tails = self.factors.slice(self.factors.rank() - 1, ..self.count())?;
-            let extents @ [_, count] = sides.matrix_extents("qr")?;
-            let method = Method::Reflect { sides: count, transposed };
-            let [product] =
-                Array::run_method(method, &[&tails, &self.heads, sides])?.unpack([extents])?;
-            Ok(product)
+            sides.reflected([&tails, &self.heads], transposed)
         })
     }
 }
