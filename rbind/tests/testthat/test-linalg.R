@@ -79,6 +79,26 @@ test_that("a qr object is base R's, with the same columns set aside", {
   expect_near_base(function(x) solve(qr(x), side), square, on_device = FALSE)
 })
 
+test_that("an ill-conditioned regression keeps its digits", {
+  # Wampler's first problem, whose coefficients are all 1. Base R gets nine or ten digits.
+  powers <- outer(0:20, 0:5, "^")
+  expect_lt(max(abs(as_r(qr.solve(gpu(powers), rowSums(powers))) - 1)), 2e-9)
+  powers <- outer(seq(-9, -3, length.out = 82), 0:10, "^")
+  for (tol in c(1e-7, 1e-10)) {
+    expect_identical(qr(gpu(powers), tol = tol)$rank, qr(powers, tol = tol)$rank)
+  }
+})
+
+test_that("gpu_explain shows a factorisation's steps, and which are the host's", {
+  x <- gpu(random(200, 200), "f32")
+  steps <- gpu_explain(eigen(x, symmetric = TRUE))
+  serial <- if (device(x) == "cpu") "symmetric_eigen" else "tridiagonal_eigen"
+  expect_identical(steps$ops[steps$kind == "routine" & steps$device == "cpu"], serial)
+  expect_true("cholesky" %in% gpu_explain(chol(x))$ops)
+  expect_error(gpu_explain(stop("early")), "early")
+  expect_anygpu_error(chol(x), "not positive definite")
+})
+
 test_that("svd and eigen are base R's but for signs", {
   unsigned <- function(f) {
     function(...) {

@@ -1,7 +1,7 @@
 //! Matrices that cannot be factored, and arguments that do not fit.
 
-use super::for_each;
 use super::matrix::Matrix;
+use super::{for_each, runs_all};
 use crate::targets::{Outcome, cases};
 use anygpu::{Array, DType, Device, ErrorKind, Norm, Qr, Result, Triangle};
 
@@ -36,8 +36,9 @@ fn bad_matrices_are_errors(device: Device) -> Outcome {
         assert_fails(graded.solve(&sides), "computationally singular");
         anygpu::eval(&[&graded.lu()?.solve(&sides)?])?;
 
-        for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
-            for place in [[0, 0], [late, 0], [size - 1; 2]] {
+        let places = [[late, 0], [size - 1; 2], [0, 0]];
+        for (n, bad) in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY].into_iter().enumerate() {
+            for &place in if runs_all(device) { &places } else { &places[n..=n] } {
                 let a = spoilt(&|x, i, j| if [i, j] == place { bad } else { x });
                 assert_fails(a.cholesky(), "not positive definite");
                 let (eigen, svd) = (a.symmetric_eigen()?, a.svd()?);

@@ -70,17 +70,21 @@ impl Matrix {
 
     pub fn times(&self, other: &Self) -> Self {
         assert_eq!(self.columns, other.rows);
-        let (depth, other) = (self.columns, other.transposed());
-        Self::new(self.rows, other.rows, |row, column| {
-            let right = &other.values[column * depth..][..depth];
-            // Kahan's sum, since a plain one of many equal terms loses more than the engine does.
-            let terms = self.values[row * depth..].iter().zip(right).map(|(a, b)| a * b);
-            let add = |(sum, lost): (f64, f64), term: f64| {
-                let next = sum + (term - lost);
-                (next, (next - sum) - (term - lost))
-            };
-            terms.fold((0.0, 0.0), add).0
-        })
+        let mut values = Vec::new();
+        for row in 0..self.rows {
+            // Kahan's sums, since a plain one of many equal terms loses more than the engine does.
+            let mut sums = vec![(0.0, 0.0); other.columns];
+            for k in 0..self.columns {
+                let (left, right) = (self[[row, k]], &other.values[k * other.columns..]);
+                for ((sum, lost), right) in sums.iter_mut().zip(right) {
+                    let term = left * right - *lost;
+                    let next = *sum + term;
+                    (*sum, *lost) = (next, (next - *sum) - term);
+                }
+            }
+            values.extend(sums.iter().map(|(sum, _)| sum));
+        }
+        Self { rows: self.rows, columns: other.columns, values }
     }
 
     pub fn minus(&self, other: &Self) -> Self {

@@ -18,7 +18,10 @@ fn assert_solves(trial: Trial, what: &str, [a, x, b]: [&Matrix; 3]) {
 }
 
 fn triangular_systems(device: Device) -> Outcome {
-    let sizes = [&[[0, 2], [1, 1], [19, 3], [70, 37]][..], &[[2, 0], [3, 100], [32, 1], [300, 70]]];
+    let sizes = [
+        &[[0, 2], [1, 1], [19, 3], [70, 37], [150, 2]][..],
+        &[[2, 0], [3, 100], [32, 1], [300, 70]],
+    ];
     for_each(device, sizes, |trial, [size, count]| {
         let rng = &mut Rng::with_seed(1);
         let mut heavy =

@@ -47,7 +47,7 @@ fn symmetric_eigen(device: Device) -> Outcome {
 }
 
 fn svd(device: Device) -> Outcome {
-    let few = [[0, 3], [1, 1], [7, 3], [20, 45], [90, 67]];
+    let few = [[0, 3], [1, 1], [7, 3], [20, 45], [63, 59]];
     let more = [[0, 0], [3, 0], [1, 6], [6, 1], [2, 2], [16, 16], [17, 17], [140, 140], [900, 200]];
     for_each(device, [&few, &more], |trial, [rows, columns]| {
         let (mut matrices, size) = (trial.hard_matrices(rows, columns), rows.min(columns));
