@@ -23,7 +23,8 @@ the CPU, it is what a GPU would run.
 }
 \description{
 Both describe the work that is still to be done, and neither does it. An array that has been
-computed has no kernels left.
+computed has no kernels left. A factorisation is computed at its call, so write that call in the
+argument: \code{gpu_explain(eigen(x))}.
 }
 \examples{
 x <- gpu(runif(1000), dtype = "f32")
