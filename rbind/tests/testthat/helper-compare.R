@@ -98,6 +98,19 @@ expect_values <- function(actual, expected, ulps = 0) {
   ))
 }
 
+# Calls f as expect_as_base() does. Results may be lists, and may differ by rounding that is small
+# beside their largest value.
+expect_near_base <- function(f, ..., on = seq_len(...length()), on_device = TRUE) {
+  plain <- list(...)
+  moved <- replace(plain, on, gpu(plain[on]))
+  fallbacks <- counted("fallbacks", actual <- do.call(f, moved))
+  if (on_device) {
+    testthat::expect_true(fallbacks == 0 && (is_gpu(actual) || is_gpu(actual[[1L]])))
+  }
+  testthat::expect_equal(as_r(actual), do.call(f, plain), tolerance = 1e-11)
+  testthat::expect_identical(typeof(actual), typeof(do.call(f, plain)))
+}
+
 expect_anygpu_error <- function(expr, text) {
   testthat::expect_error(expr, text, fixed = TRUE, class = "anygpu_error")
 }

@@ -1,14 +1,3 @@
-# Calls f as expect_as_base() does. Results may be lists, and may differ by rounding that is small
-# beside their largest value.
-expect_near_base <- function(f, ..., on = seq_len(...length()), on_device = TRUE) {
-  plain <- list(...)
-  moved <- replace(plain, on, gpu(plain[on]))
-  fallbacks <- counted("fallbacks", actual <- do.call(f, moved))
-  if (on_device) expect_true(fallbacks == 0 && (is_gpu(actual) || is_gpu(actual[[1L]])))
-  expect_equal(as_r(actual), do.call(f, plain), tolerance = 1e-11)
-  expect_identical(typeof(actual), typeof(do.call(f, plain)))
-}
-
 random <- function(rows, columns) {
   labels <- list(r = paste0("r", seq_len(rows)), c = paste0("c", seq_len(columns)))
   matrix(sin(seq_len(rows * columns)^2), rows, dimnames = labels)
