@@ -144,7 +144,8 @@ by_group <- function(.x, .group, .op, ..., na.rm = FALSE) {
 #' Count and sum in groups
 #'
 #' `gpu_histogram()` counts the values between each two neighbours of `breaks`, as [hist()] does
-#' with `include.lowest = TRUE`. `gpu_sum_by_group()` is [rowsum()] along any axis, for groups that
+#' with `include.lowest = TRUE` and `fuzz = 0`: the breaks are exact.
+#' `gpu_sum_by_group()` is [rowsum()] along any axis, for groups that
 #' are numbered already and stay on the device. Both leave out what is in no group.
 #'
 #' @inheritParams gpu_sort

@@ -9,7 +9,7 @@ NULL
 #'
 #' `gpu_einsum()` takes NumPy's notation, with a letter for each axis in the order of `dim`.
 #' Without `->`, the result has the letters that appear once, in alphabetical order, and then the
-#' axes that `...` stands for.
+#' axes that `...` stands for. A letter that only one array has is summed first.
 #'
 #' Unlike `%*%`, both keep integers as integers, with `NA` on overflow.
 #'

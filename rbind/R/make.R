@@ -104,8 +104,8 @@ sequence_length <- function(from, to, by, length.out) {
   if (steps < 0 || steps >= .Machine$integer.max) {
     abort("`by` must lead from `from` to `to`, in fewer than 2^31 steps")
   }
-  # A last step that rounding leaves a hair short still counts.
-  floor(steps + 1e-10) + 1
+  # A last step that rounding leaves a hair short still counts, as in seq().
+  floor(steps + if (is.null(by)) 2^-23 else 1e-10) + 1
 }
 
 steps_from <- function(from, by, index, to) {

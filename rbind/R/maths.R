@@ -10,8 +10,18 @@ Math.gpu_array <- function(x, ...) {
   if (nargs() == 1L && !.Generic %in% scans) {
     return(unary(.Generic, x, user_attributes))
   }
+  if (.Generic == "log" && has_swapped_values(sys.call(), parent.frame())) {
+    return(call_by_name(log, list(..1, x)))
+  }
   result <- if (nargs() == 1L) cumulate(.Generic, x) else with_second_argument(.Generic, x, ...)
   if (is.null(result)) fall_back_and_return(base_function(.Generic), x, ...) else result
+}
+
+# For log(base = b, x), some versions of R give a method each value under the other's name.
+has_swapped_values <- function(call, frame) {
+  Math.probe <- function(x, ...) unclass(x) # nolint: object_name_linter, object_usage_linter.
+  identical(names(match.call(function(...) NULL, call, envir = frame))[2L], "base") &&
+    log(base = 2, structure(8, class = "probe")) == 2
 }
 
 #' @export
@@ -75,8 +85,8 @@ pmax <- mask("pmax", parallel_extreme("pmax"))
 
 #' Elementwise functions that base R lacks
 #'
-#' The cube root, the reciprocal of the square root, the error function, its complement and its
-#' inverse; and `gpu_clamp()`, which is `pmin(pmax(x, low), high)`.
+#' The cube root, the reciprocal of the square root, the error function, its complement and their
+#' inverses; and `gpu_clamp()`, which is `pmin(pmax(x, low), high)`.
 #'
 #' @param x,low,high Real values, on a device or plain.
 #' @return A `gpu_array` with the attributes of `x`.
@@ -102,6 +112,10 @@ gpu_erfc <- function(x) unary("erfc", check_real(x), user_attributes)
 #' @rdname gpu_cbrt
 #' @export
 gpu_erfinv <- function(x) unary("erfinv", check_real(x), user_attributes)
+
+#' @rdname gpu_cbrt
+#' @export
+gpu_erfcinv <- function(x) unary("erfcinv", check_real(x), user_attributes)
 
 #' @rdname gpu_cbrt
 #' @export

@@ -23,6 +23,7 @@ struct Term {
 ///
 /// Without `->` the result has the letters that appear once, in alphabetical order. Axes of extent 1
 /// broadcast. The operands are multiplied in pairs, each time the pair with the smallest product.
+/// A letter that only one operand has is summed first, so an infinity may not meet each zero.
 pub fn einsum(subscripts: &str, operands: &[&Array]) -> Result<Array> {
     let text: String = subscripts.split_whitespace().collect();
     let (inputs, output) =

@@ -43,6 +43,7 @@ test_that("the functions that base R lacks invert those that it has", {
     expect_values(gpu_cbrt(x^3), x, ulps = 4),
     expect_values(gpu_erf(x), 2 * pnorm(x * sqrt(2)) - 1, ulps = relative(1e-12)),
     expect_values(gpu_erfc(x), 2 * pnorm(-x * sqrt(2)), ulps = relative(1e-12)),
+    expect_values(gpu_erfcinv(abs(x) / 4), -qnorm(abs(x) / 8) / sqrt(2), ulps = relative(1e-12)),
     expect_values(gpu_erfinv(x / 4), qnorm((x / 4 + 1) / 2) / sqrt(2), ulps = relative(1e-12))
   )
   for (check in cases(checks)) eval(check)
@@ -119,4 +120,12 @@ test_that("any argument of a distribution may be on the device, and none is igno
   expect_as_base(pbeta, 0.5, 1, 2, 3, on = 1, on_device = FALSE)
   expect_as_base(pnorm, 1:3, lower.tail = 0, on = 1, on_device = FALSE)
   expect_identical(dtype(pnorm(gpu(1:2, "f32"), 0.1)), "f32")
+})
+
+test_that("log() takes its base by name, in any place", {
+  passed_on <- function(...) log(...)
+  for (base in list(2, gpu(2))) {
+    expect_equal(as_r(c(log(base = base, gpu(8)), passed_on(base = base, x = gpu(8)))), c(3, 3))
+    expect_equal(as_r(log(gpu(8), base = base)), 3)
+  }
 })

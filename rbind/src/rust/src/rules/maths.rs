@@ -19,7 +19,7 @@ pub fn of_one(name: &str) -> Option<fn(&Array) -> Result<Array>> {
     same_name!(
         sign floor trunc round sqrt rsqrt cbrt exp expm1 log log1p log2 log10
         sin cos tan sinpi cospi tanpi asin acos atan sinh cosh tanh asinh acosh atanh
-        gamma lgamma digamma trigamma erf erfc erfinv
+        gamma lgamma digamma trigamma erf erfc erfinv erfcinv
     )
 }
 
