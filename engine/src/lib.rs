@@ -46,6 +46,8 @@ pub use array::{
 };
 #[cfg(not(target_family = "wasm"))]
 pub use array::{eval, fastest_device};
+#[cfg(not(target_family = "wasm"))]
+pub use device::finish;
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{Explanation, Profiler, StepKind, StepReport};

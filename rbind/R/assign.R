@@ -29,10 +29,10 @@ assign_to <- function(x, op, indices, value) {
   uses <- count_use(x, indices)
   if (uses >= most_small_uses(x)) {
     # As a plain vector it takes the rest of the loop at base R's speed.
-    plain <- tryCatch(
+    plain <- forgetting_refusals(tryCatch(
       fall_back(in_base_r, x, indices, value, .cause = "a loop assigns a few elements at a time"),
       anygpu_error = function(e) NULL
-    )
+    ))
     if (!is.null(plain)) {
       return(plain)
     }

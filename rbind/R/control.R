@@ -4,18 +4,20 @@
 #' [gpu_jit()] and [gpu_vmap()]. `gpu_if()` and `gpu_loop()` have derivatives.
 #'
 #' `gpu_if()` evaluates one branch if its condition has a value. If it is traced, both are computed,
-#' and must give arrays of the same shapes. No check or derivative in the other has any effect.
+#' and must give arrays of the same shapes, with no names or text that conflict. No check or
+#' derivative in the other has any effect. The variables that they read are evaluated first.
 #'
 #' A loop's `body` is traced, and its kernels run again and again with no R code. `gpu_loop()` never
 #' waits for the device, and `gpu_while()` asks it for the condition only now and then. The state
-#' must keep its shapes. Each step gets random draws of its own.
+#' must keep its shapes, and has the attributes of `init`.
+#' Each step gets random draws of its own.
 #'
 #' @param condition For `gpu_if()`, one logical. For `gpu_while()`, a function of the state that
 #'   gives one.
-#' @param yes,no Code, or a function with no arguments.
+#' @param yes,no A function with no arguments, or code that does not assign or return.
 #' @param init The first state: an array, or a nested list of them.
 #' @param body A function from the state to the next. For `gpu_loop()`, a second argument gets the
-#'   slice of `over`, or else the number of the step.
+#'   slice of `over`; or, if it has no default, the number of the step.
 #' @param n The number of steps.
 #' @param over In place of `n`: an array or a list of them, with a slice along the last axis for
 #'   each step.
@@ -35,10 +37,26 @@ gpu_if <- function(condition, yes, no) {
     value <- if (as_r(condition)) result_of(yes) else result_of(no)
     return(placed(list(value, condition))[[1L]])
   }
+  code <- call("c", substitute(yes), substitute(no))
+  check_no_effects(code)
+  force_reachable(as.function(list(code), parent.frame()))
   first <- only_if(condition, result_of(yes))
-  second <- leaves_like(only_if(!condition, result_of(no)), first, "`no`", "`yes`")
-  first <- take_apart(first)
-  put_together(first$frame, checked(.Call(wrap__choose_leaves, condition, first$leaves, second)))
+  second <- only_if(!condition, result_of(no))
+  others <- leaves_like(second, first, "`no`", "`yes`")
+  chosen <- checked(.Call(wrap__choose_leaves, condition, take_apart(first)$leaves, others))
+  put_together(common_frame(second, first, "`no`", "`yes`"), chosen)
+}
+
+# Both branches run, so what either did to its surroundings would happen whatever the condition.
+check_no_effects <- function(code) {
+  name <- if (is.call(code)) called_name(code[[1L]]) else "function"
+  if (name %in% c("<-", "=", "<<-", "for", "return", "break", "next")) {
+    abort(
+      "a branch of gpu_if() has `", name, "`, which would act whatever a traced condition is; ",
+      "write the branch as function() { ... }, and use its result"
+    )
+  }
+  if (!name %in% c("function", "local")) lapply(as.list(code), check_no_effects)
 }
 
 only_if <- function(condition, branch) {
@@ -62,7 +80,7 @@ check_condition <- function(condition, what) {
 #' @export
 gpu_while <- function(init, condition, body) {
   check_function(condition)
-  check_function(body)
+  force_reachable(condition, check_function(body))
   with_settled_state(init, function(init, settled) {
     given <- take_apart(init)
     on_state <- function(f, leaves) {
@@ -78,8 +96,11 @@ gpu_while <- function(init, condition, body) {
 #' @export
 gpu_loop <- function(init, body, n = NULL, over = NULL, keep = FALSE) {
   if (is.null(n) == is.null(over)) abort("give `n` or `over`, and not both")
-  takes_slice <- length(parameters_of(check_function(body))) > 1L
+  second <- parameters_of(check_function(body))[-1L]
+  is_required <- function() names(second)[1L] != "..." && !nzchar(deparse1(second[[1L]]))
+  takes_slice <- length(second) > 0L && (is.null(n) || is_required())
   if (!is.function(keep)) keep <- if (check_flag(keep)) identity
+  force_reachable(body, keep)
   if (!is.null(n)) n <- check_whole(n, 0, 2^31 - 1)
   with_settled_state(init, function(init, settled) {
     if (!is.null(n)) over <- gpu_seq_like(whole_like(init), 1L, length.out = n)
@@ -116,6 +137,7 @@ with_settled_state <- function(init, run) {
   if (length(given$leaves) == 0L) abort("`init` must hold an array, not be ", describe(init))
   settled <- function(state, tracers) {
     leaves <- leaves_like(state, init, "the result of `body`", "`init`")
+    common_frame(state, init, "the result of `body`", "`init`")
     before <- tracers[seq_along(leaves)]
     Map(function(x, old, n) {
       both <- checked(.Call(wrap__choose_leaves, TRUE, list(x), list(old)))[[1L]]

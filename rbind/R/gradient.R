@@ -102,7 +102,8 @@ differentiated <- function(f, arguments, wrt) {
   floats <- lapply(by$leaves, function(x) if (is_floating(x)) x else x * 1)
   by$leaves <- c(floats, Filter(is_gpu, take_apart(arguments[-places])$leaves))
   by$call <- function(leaves) {
-    by$value <- call_by_name(f, replace(arguments, places, put_together(by$frame, leaves)))
+    given <- replace(arguments, places, put_together(by$frame, leaves))
+    by$value <- with_no_refusal(call_by_name(f, given))
     take_apart(by$value)$leaves
   }
   by
@@ -183,10 +184,20 @@ call_with_rule <- function(f, rule, arguments) {
     values <- leaves[-seq_along(given$leaves)]
     cotangents <- values[-seq_along(result$leaves)]
     known <- lapply(list(cotangents, values), put_together, frame = result$frame)
-    cotangents_of(all, is_passed, call_by_name(rule, c(known, all)))
+    cotangents_of(all, is_passed, call_by_name(rule, c(known, all, defaults(f, all, rule))))
   }
   found <- resumed(.Call(wrap__custom_gradient, given$leaves, call_f, call_rule))
   put_together(result$frame, found)
+}
+
+# The values that `f` gives to the arguments that were left out, and that `rule` names.
+defaults <- function(f, arguments, rule) {
+  has_default <- nzchar(vapply(formals(f), deparse1, ""))
+  left_out <- setdiff(names(formals(f))[has_default], names(arguments))
+  if (any(left_out %in% names(formals(rule)))) {
+    body(f) <- quote(environment())
+    mget(intersect(left_out, names(formals(rule))), call_by_name(f, arguments))
+  }
 }
 
 # The leaves of what a rule gave, with zeros for each argument that it left out.

@@ -1,72 +1,85 @@
 # A trace freezes what a function reads besides its arguments. A guard notices when that changes.
+# It is made of probes: calls that each give the values of some variables.
 
-# Code that calls one of these on anything but a literal name may read any variable.
-dynamic_readers <- c(
-  "get", "get0", "mget", "dynGet", "exists", "eval", "evalq", "eval.parent", "globalenv"
-)
+# A longer character vector is data, and not a choice of functions.
+most_names <- 64L
 
-# The names that `f` may look up outside itself: as `variables`, and as `functions`.
-free_names <- function(f) {
-  found <- new.env()
-  walk_code(call("function", formals(f), body(f)), character(), found)
-  is_dynamic <- isTRUE(found$is_dynamic) || ".GlobalEnv" %in% found$variables
-  list(variables = unique(found$variables), functions = unique(found$functions), all = is_dynamic)
+# One call that gives all that `f` can reach, and that the functions and environments in `values`
+# can. Making it evaluates any argument of an enclosing function that was still waiting.
+guard_of <- function(f, values = list()) {
+  reach <- list2env(list(pending = values, visited = list(f), probed = list()))
+  if (!is.primitive(f)) visit_function(f, reach)
+  while (length(reach$pending) > 0L) {
+    pending <- reach$pending
+    reach$pending <- NULL
+    lapply(pending, visit, reach)
+    if (length(reach$pending) == 0L) probe_named(reach)
+  }
+  as.call(c(list, reach$probes))
 }
 
-# Notes what `code` reads that is not `bound`, and returns what is sure to be bound after it.
-walk_code <- function(code, bound, found) {
-  if (is.name(code)) {
-    found$variables <- c(found$variables, setdiff(as.character(code), c(bound, "")))
-  } else if (is.character(code)) {
-    found$functions <- c(found$functions, code[!is.na(code) & nzchar(code) & nchar(code) < 256L])
-  } else if (is.call(code)) {
-    return(walk_call(code, bound, found))
-  }
-  bound
+# R evaluates an argument where it is first used. In traced code it would become part of that code:
+# drawn again at each call, or left out with a branch.
+force_reachable <- function(...) invisible(guard_of(c, list(...)))
+
+add_probe <- function(probe, reach) {
+  reach$probes <- c(reach$probes, probe)
+  reach$pending <- c(reach$pending, list(eval(probe)))
 }
 
-walk_call <- function(code, bound, found) {
-  walk <- function(code, known = bound) walk_code(code, known, found)
-  # An argument may never be evaluated, so what it assigns does not count.
-  walk_each <- function(parts, known = bound) {
-    lapply(parts, walk_code, known, found)
-    bound
+# An argument of an enclosing function may be one that fails, and that nothing asks for.
+succeeds <- function(code) !inherits(try(code, silent = TRUE), "try-error")
+
+probe_variables <- function(names, env, mode, reach) {
+  names <- Filter(function(name) succeeds(get0(name, env, mode)), unique(names))
+  if (length(names) > 0L) add_probe(as.call(list(mget, names, env, mode, list(NULL), TRUE)), reach)
+}
+
+visit <- function(x, reach) {
+  if (is_gpu(x) || inherits(x, "classRepresentation") || !is_first_visit(x, reach)) {
+    return()
   }
-  parts <- as.list(code)[-1L]
-  name <- if (is.name(code[[1L]])) as.character(code[[1L]]) else ""
-  walk(if (nzchar(name)) name else code[[1L]])
-  if (name %in% dynamic_readers) {
-    is_literal <- length(parts) > 0L && is.character(parts[[1L]])
-    if (is_literal) found$variables <- c(found$variables, parts[[1L]]) else found$is_dynamic <- TRUE
-  }
-  switch(name,
-    "{" = Reduce(function(known, part) walk(part, known), parts, bound),
-    "<-" = ,
-    "=" = c(walk_target(parts[[1L]], walk(parts[[2L]]), found), target_name(parts[[1L]])),
-    "<<-" = walk_each(c(parts[2L], Filter(is.call, parts[1L]))),
-    "if" = Reduce(intersect, lapply(c(parts[-1L], list(NULL))[1:2], walk, walk(parts[[1L]]))),
-    "for" = walk_each(parts[3L], c(walk(parts[[2L]]), as.character(parts[[1L]]))),
-    "function" = walk_each(c(as.list(parts[[1L]]), parts[2L]), c(bound, names(parts[[1L]]))),
-    "$" = ,
-    "@" = walk(parts[[1L]]),
-    "::" = ,
-    ":::" = bound,
-    walk_each(parts)
+  if (is.object(x)) reach$classes <- union(reach$classes, c(class(x), "default"))
+  others <- attributes(x)[setdiff(names(attributes(x)), c("names", "dimnames", "row.names"))]
+  reach$pending <- c(reach$pending, Filter(is_composite, unname(others)))
+  switch(typeof(x),
+    list = reach$pending <- c(reach$pending, Filter(is_composite_or_text, unname(unclass(x)))),
+    character = if (length(x) <= most_names) reach$names <- union(reach$names, possible_names(x)),
+    language = visit_function(as.function(list(x), code_scope(x)), reach),
+    closure = if (!isNamespace(environment(x))) visit_function(x, reach),
+    environment = if (is_users(x)) {
+      reach$scopes <- c(reach$scopes, x)
+      add_probe(as.call(list(as.list.environment, x, all.names = TRUE)), reach)
+    }
   )
 }
 
-# `names(x)[i] <- ` reads `x` and `i`, and calls `[<-` and `names<-`.
-walk_target <- function(target, bound, found) {
-  if (is.call(target)) walk_code(target, bound, found)
-  while (is.call(target)) {
-    found$functions <- c(found$functions, paste0(deparse(target[[1L]]), "<-"))
-    target <- target[[2L]]
-  }
-  bound
+is_composite <- function(x) is.recursive(x) || isS4(x)
+
+is_composite_or_text <- function(x) {
+  is.character(x) || is_composite(x) || (!is_gpu(x) && !is.null(attributes(x)))
 }
 
-target_name <- function(target) {
-  if (is.call(target)) target_name(target[[2L]]) else as.character(target)
+# Only functions and environments can lead back to themselves.
+is_first_visit <- function(x, reach) {
+  if (!typeof(x) %in% c("closure", "environment", "language")) {
+    return(TRUE)
+  }
+  is_first <- !any(vapply(reach$visited, base::identical, NA, x))
+  if (is_first) reach$visited <- c(reach$visited, list(x))
+  is_first
+}
+
+# A formula has its own. Other code is probed where it is evaluated, by the guard on eval().
+code_scope <- function(code) {
+  if (is.environment(environment(code))) environment(code) else emptyenv()
+}
+
+is_users <- function(env) {
+  is_shared <- isNamespace(env) || any(vapply(
+    c(emptyenv(), lapply(seq_along(search()), as.environment)), base::identical, NA, env
+  ))
+  !is_shared && !inherits(env, "srcfile") && is.null(attr(env, "holds_traces"))
 }
 
 # Those from `env` up to the global one or a namespace, where users define things.
@@ -78,51 +91,46 @@ own_scopes <- function(env) {
   }
 }
 
-# A probe is a call that gives the values of some variables.
-contents_probe <- function(env) as.call(list(as.list.environment, env, all.names = TRUE))
+defined_in <- function(env) unlist(lapply(own_scopes(env), ls, all.names = TRUE))
 
-probes_of_function <- function(f) {
+visit_function <- function(f, reach) {
   env <- environment(f)
+  if (inherits(f, "genericFunction")) {
+    return(visit(env$.MTable, reach))
+  }
   free <- free_names(f)
-  defined <- unlist(lapply(own_scopes(env), ls, all.names = TRUE))
-  generics <- paste0(c(free$functions, "Ops", "Math", "Summary"), ".")
-  methods <- Filter(function(name) any(startsWith(name, generics)), defined)
+  defined <- defined_in(env)
+  generics <- c(free$functions, "Ops", "Math", "Summary")
+  methods <- Filter(function(name) any(startsWith(name, paste0(generics, "."))), defined)
   everything <- if (free$all) setdiff(defined, c(".Random.seed", ".Last.value"))
-  probe <- function(names, mode) {
-    # An argument of an enclosing function may be one that fails, and that nothing asks for.
-    is_readable <- function(name) {
-      !inherits(try(get0(name, env, mode), silent = TRUE), "try-error")
-    }
-    names <- Filter(is_readable, unique(names))
-    if (length(names) > 0L) as.call(list(mget, names, env, mode, list(NULL), TRUE))
+  variables <- c(free$variables, free$asked, everything)
+  is_dots <- function(names) grepl("^[.][.]([.]|[0-9]+|[.]elt)$", names)
+  probe_variables(variables[!is_dots(variables)], env, "any", reach)
+  probe_variables(c(free$functions, methods), env, "function", reach)
+  if (any(is_dots(c(variables, free$functions)))) {
+    dots <- as.call(list(eval, quote(quote(list(...))), env))
+    if (succeeds(eval(dots))) add_probe(dots, reach)
   }
-  c(probe(c(free$variables, everything), "any"), probe(c(free$functions, methods), "function"))
+  reach$scopes <- c(reach$scopes, env)
+  reach$asked <- union(reach$asked, free$asked)
+  reach$generics <- union(reach$generics, Filter(function(name) is_s3_generic(name, env), generics))
 }
 
-# One probe for all that `f` can reach, and that the functions and environments in `values` can.
-guard_of <- function(f, values) {
-  probes <- if (!is.primitive(f)) probes_of_function(f)
-  visited <- list(f)
-  pending <- c(values, lapply(probes, eval))
-  while (length(pending) > 0L) {
-    x <- pending[[1L]]
-    pending <- pending[-1L]
-    if (is.list(x)) {
-      pending <- c(pending, Filter(is.recursive, unname(unclass(x))))
-    } else if (is_guarded(x) && !any(vapply(visited, identical, NA, x))) {
-      added <- if (is.function(x)) probes_of_function(x) else list(contents_probe(x))
-      visited <- c(visited, x)
-      probes <- c(probes, added)
-      pending <- c(pending, lapply(added, eval))
-    }
-  }
-  as.call(c(list, probes))
+is_s3_generic <- function(name, env) {
+  f <- if (succeeds(get0(name, env, "function"))) get0(name, env, "function")
+  typeof(f) == "closure" && "UseMethod" %in% all.names(body(f))
 }
 
-is_guarded <- function(x) {
-  if (typeof(x) == "closure") {
-    !isNamespace(environment(x))
-  } else {
-    typeof(x) == "environment" && !nzchar(environmentName(x))
+# A string may name a function, and a class may yet get a method, in any scope that was reached.
+probe_named <- function(reach) {
+  generics <- rep(reach$generics, each = length(reach$classes))
+  methods <- paste0(generics, ".", reach$classes, recycle0 = TRUE)
+  for (env in unique(reach$scopes)) {
+    key <- format.default(env)
+    names <- c(intersect(c(reach$names, reach$asked), defined_in(env)), methods)
+    names <- setdiff(names, reach$probed[[key]])
+    reach$probed[[key]] <- c(reach$probed[[key]], names)
+    probe_variables(names, env, "function", reach)
+    probe_variables(intersect(names, reach$asked), env, "any", reach)
   }
 }

@@ -30,8 +30,8 @@ most_traces <- 32L
 #' @export
 gpu_jit <- function(f, static = character()) {
   check_parameters(static, check_function(f))
-  # With a name it is passed over by the guards of any function that calls this one.
-  traces <- structure(new.env(parent = emptyenv()), name = "traces")
+  # The guards of any function that calls this one pass over it.
+  traces <- structure(new.env(parent = emptyenv()), holds_traces = TRUE)
   with_arguments_of(f, function(arguments) call_jitted(f, static, traces, arguments))
 }
 
@@ -44,7 +44,12 @@ call_jitted <- function(f, static, traces, arguments) {
   given <- take_apart(list(arguments, generator$state))
   key <- list(checked(.Call(wrap__signature_of, given$leaves)), given$frame, fixed)
   entry <- known_trace(traces, key)
-  if (is.null(entry)) entry <- new_trace(f, traces, key, given)
+  if (is.null(entry)) {
+    force_reachable(f, key)
+    # What that evaluated may have drawn.
+    given <- take_apart(list(arguments, generator$state))
+    entry <- new_trace(f, traces, key, given)
+  }
   keys <- if (entry$draws > 0L) draw_keys(entry$draws) else numeric()
   leaves <- checked(.Call(wrap__jit_replay, entry$traced, given$leaves, keys))
   result <- put_together_deeply(entry$frame, leaves)

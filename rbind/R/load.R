@@ -1,6 +1,8 @@
 .onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
   .Call(wrap__set_cache_folder, enc2utf8(tools::R_user_dir("anygpu", "cache")))
   register_forwarders()
+  # A driver that is still at work can crash as the process unloads it.
+  reg.finalizer(topenv(), function(namespace) .Call(wrap__finish), onexit = TRUE)
   setHook(packageEvent("Matrix", "attach"), raise_masks)
 }
 

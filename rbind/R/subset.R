@@ -63,7 +63,8 @@ count_use <- function(x, indices) {
 # Downloads `x` when its time has come, unless it cannot be read, as under gpu_jit().
 is_read_on_host <- function(x, uses) {
   most <- most_small_uses(x)
-  if (uses == most && tryCatch(length(.subset(x, 1L)) == 1L, anygpu_error = function(e) FALSE)) {
+  is_readable <- function() tryCatch(length(.subset(x, 1L)) == 1L, anygpu_error = function(e) FALSE)
+  if (uses == most && forgetting_refusals(is_readable())) {
     .Call(wrap__small_uses, x, most)
     return(TRUE)
   }

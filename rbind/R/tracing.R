@@ -57,12 +57,44 @@ is_traced <- function(x) .Call(wrap__is_traced, x, TRUE)
 # Before base R is given the values of some arguments.
 check_untraced <- function(arguments, frame) {
   if (.Call(wrap__is_tracing) && any(vapply(take_apart(arguments)$leaves, is_traced, NA))) {
+    generator$was_refused <- TRUE
     abort(
-      "`", culprit(frame)$call, "` does not run on the device, so it cannot be traced or ",
-      "differentiated; write it with functions that do, or give it as_r() values inside ",
+      "`", culprit(frame)$call, "` does not run on the device with these arguments, so it ",
+      "cannot be traced or differentiated; if one is a setting, name it in `static`. Else ",
+      "write it with functions that do, or give it as_r() values inside ",
       "gpu_custom_gradient(), or move it out of the transformed function"
     )
   }
+}
+
+# Whether a traced array's values were refused to some code since this was last asked.
+take_refusal <- function() {
+  on.exit(generator$was_refused <- FALSE)
+  .Call(wrap__take_refusal) || isTRUE(generator$was_refused)
+}
+
+# A refusal inside `expr` is no concern of the code around it.
+forgetting_refusals <- function(expr) {
+  earlier <- take_refusal()
+  on.exit({
+    take_refusal()
+    generator$was_refused <- earlier
+  })
+  expr
+}
+
+# If tryCatch() caught a refusal, its handler would silently stand in for the code.
+with_no_refusal <- function(expr) {
+  forgetting_refusals({
+    force(expr)
+    if (take_refusal()) {
+      abort(
+        "tryCatch() or try() caught an error that came only from tracing, as of `if` on a traced ",
+        "array, so the result would be wrong; take it away to see that error"
+      )
+    }
+    expr
+  })
 }
 
 random_seed <- function() globalenv()[[".Random.seed"]]
@@ -75,7 +107,7 @@ tracing <- function(expr, lane = NULL) {
   if (generator$depth == 0L) generator$seed <- random_seed()
   generator$depth <- generator$depth + 1L
   generator$lanes <- c(generator$lanes, if (!is.null(lane)) list(lane))
-  value <- expr
+  value <- with_no_refusal(expr)
   check_seed_unchanged()
   value
 }
@@ -83,8 +115,8 @@ tracing <- function(expr, lane = NULL) {
 check_seed_unchanged <- function() {
   if (!identical(random_seed(), generator$seed)) {
     abort(
-      "R's random number generator was used in code that is traced once, so every run would get ",
-      "the same numbers; draw with gpu_runif() or its kin, or pass the draws in as an argument"
+      "R's random number generator was used or seeded in code that is traced once, so every run ",
+      "would get the same numbers; draw with gpu_runif() or its kin, or pass the draws in"
     )
   }
 }

@@ -65,6 +65,23 @@ leaves_like <- function(tree, model, what, like) {
   leaves
 }
 
+# One frame for two trees whose leaves are alike. It has any attribute that only one of them has.
+common_frame <- function(tree, model, what, like) {
+  frames <- lapply(list(tree, model), function(x) take_apart(x)$frame)
+  if (!.External(c_are_same, frames[[1L]][[1L]], frames[[2L]][[1L]])) {
+    abort(what, " may differ from ", like, " only in numbers and logicals, not in text or the like")
+  }
+  merged <- function(own, kept) {
+    for (name in setdiff(intersect(names(own), names(kept)), own_attributes)) {
+      if (!.External(c_are_same, own[[name]], kept[[name]])) {
+        abort(what, " has other `", name, "` than ", like, "; make them alike, or remove them")
+      }
+    }
+    if (is.null(kept)) own else c(kept, own[setdiff(names(own), names(kept))])
+  }
+  list(frames[[2L]][[1L]], Map(merged, frames[[1L]][[2L]], frames[[2L]][[2L]]))
+}
+
 # The names along each axis of an array with these attributes, as a list with one for each.
 labels_by_axis <- function(kept, rank) {
   labels <- if (rank == 1L && is.null(kept[["dim"]])) list(kept[["names"]]) else kept[["dimnames"]]

@@ -34,6 +34,7 @@ call_mapped <- function(f, arguments, axes, result_axis) {
   }
   counts <- vapply(arguments[places], function(x) length(take_apart(x)$leaves), 0L)
   batch <- sliced(arguments[places], if (!is.null(axes)) rep(rep_len(axes, length(places)), counts))
+  force_reachable(f, arguments)
   result <- NULL
   call_f <- function(leaves) {
     given <- replace(arguments, places, batch$slices(leaves))
@@ -66,12 +67,25 @@ sliced <- function(tree, axes) {
       "; they must have as many, so slice only the arrays that do"
     )
   }
+  check_all_sliced(given$frame[[1L]], extents[1L])
   relabel <- function(kept, n) without_axis(leaves[[n]], axes[n])
   list(
     leaves = leaves, axes = axes, count = extents[1L],
     labels = labels_by_axis(attributes(leaves[[1L]]), ranks[1L])[[axes[1L]]],
     slices = function(tracers) put_together(given$frame, tracers, relabel)
   )
+}
+
+# Text or a factor that has a value for each slice was surely not meant to be passed whole.
+check_all_sliced <- function(skeleton, count) {
+  if (is.list(skeleton)) {
+    lapply(unclass(skeleton), check_all_sliced, count)
+  } else if (is.atomic(skeleton) && count > 1L && count %in% c(length(skeleton), dim(skeleton))) {
+    abort(
+      "only numbers and logicals can be sliced, not ", describe(skeleton),
+      "; pass its codes, or leave it out of `axes`"
+    )
+  }
 }
 
 stacked <- function(frame, leaves, labels) {

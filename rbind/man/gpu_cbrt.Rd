@@ -6,6 +6,7 @@
 \alias{gpu_erf}
 \alias{gpu_erfc}
 \alias{gpu_erfinv}
+\alias{gpu_erfcinv}
 \alias{gpu_clamp}
 \title{Elementwise functions that base R lacks}
 \usage{
@@ -19,6 +20,8 @@ gpu_erfc(x)
 
 gpu_erfinv(x)
 
+gpu_erfcinv(x)
+
 gpu_clamp(x, low, high)
 }
 \arguments{
@@ -28,8 +31,8 @@ gpu_clamp(x, low, high)
 A \code{gpu_array} with the attributes of \code{x}.
 }
 \description{
-The cube root, the reciprocal of the square root, the error function, its complement and its
-inverse; and \code{gpu_clamp()}, which is \code{pmin(pmax(x, low), high)}.
+The cube root, the reciprocal of the square root, the error function, its complement and their
+inverses; and \code{gpu_clamp()}, which is \code{pmin(pmax(x, low), high)}.
 }
 \examples{
 gpu_cbrt(c(-8, 27))

@@ -27,7 +27,8 @@ A \code{gpu_array}. For \code{gpu_sum_by_group()}, \code{axis} has extent \code{
 }
 \description{
 \code{gpu_histogram()} counts the values between each two neighbours of \code{breaks}, as \code{\link[=hist]{hist()}} does
-with \code{include.lowest = TRUE}. \code{gpu_sum_by_group()} is \code{\link[=rowsum]{rowsum()}} along any axis, for groups that
+with \code{include.lowest = TRUE} and \code{fuzz = 0}: the breaks are exact.
+\code{gpu_sum_by_group()} is \code{\link[=rowsum]{rowsum()}} along any axis, for groups that
 are numbered already and stay on the device. Both leave out what is in no group.
 }
 \examples{

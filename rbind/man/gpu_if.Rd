@@ -16,12 +16,12 @@ gpu_loop(init, body, n = NULL, over = NULL, keep = FALSE)
 \item{condition}{For \code{gpu_if()}, one logical. For \code{gpu_while()}, a function of the state that
 gives one.}
 
-\item{yes, no}{Code, or a function with no arguments.}
+\item{yes, no}{A function with no arguments, or code that does not assign or return.}
 
 \item{init}{The first state: an array, or a nested list of them.}
 
 \item{body}{A function from the state to the next. For \code{gpu_loop()}, a second argument gets the
-slice of \code{over}, or else the number of the step.}
+slice of \code{over}; or, if it has no default, the number of the step.}
 
 \item{n}{The number of steps.}
 
@@ -40,11 +40,13 @@ R's \code{if} and \code{while} need a value, which a traced array lacks. These w
 }
 \details{
 \code{gpu_if()} evaluates one branch if its condition has a value. If it is traced, both are computed,
-and must give arrays of the same shapes. No check or derivative in the other has any effect.
+and must give arrays of the same shapes, with no names or text that conflict. No check or
+derivative in the other has any effect. The variables that they read are evaluated first.
 
 A loop's \code{body} is traced, and its kernels run again and again with no R code. \code{gpu_loop()} never
 waits for the device, and \code{gpu_while()} asks it for the condition only now and then. The state
-must keep its shapes. Each step gets random draws of its own.
+must keep its shapes, and has the attributes of \code{init}.
+Each step gets random draws of its own.
 }
 \examples{
 newton <- function(x) (x + 2 / x) / 2

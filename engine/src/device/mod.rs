@@ -3,6 +3,8 @@
 mod registry;
 
 pub use registry::DeviceInfo;
+#[cfg(not(target_family = "wasm"))]
+pub use registry::finish;
 
 use crate::cpu::{self, Cpu};
 use crate::error::{Error, ErrorKind, Result, error};

@@ -58,6 +58,14 @@ pub struct DeviceInfo {
     pub native_f64: bool,
 }
 
+/// Waits for all the work that has been sent to any device. A program that may end with work in flight
+/// should call this first, since a driver can crash if it is unloaded while busy.
+#[cfg(not(target_family = "wasm"))]
+pub fn finish() -> Result<()> {
+    let devices: Vec<Device> = lock(&GPUS).iter().map(|&(_, device)| device).collect();
+    devices.iter().try_for_each(|device| pollster::block_on(device.finish()))
+}
+
 impl Device {
     pub(crate) fn at(place: Place) -> Self {
         place.device_id.checked_sub(1).map_or(Self(&CPU), |number| lock(&GPUS)[number].1)

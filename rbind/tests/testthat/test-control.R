@@ -22,6 +22,7 @@ test_that("gpu_vmap() says what is wrong", {
   expect_anygpu_error(gpu_vmap(f, c(a = 2))(1:2, 1), "which has no axis 2")
   expect_anygpu_error(gpu_vmap(f, c(z = 1)), "choose from a, b")
   expect_anygpu_error(gpu_vmap(f, 1:2), "`axes` must be")
+  expect_anygpu_error(gpu_vmap(f)(1:2, factor(1:2)), "can be sliced")
   expect_anygpu_error(gpu_vmap(function(a) if (a > 1) a)(1:2), "use gpu_if()")
   expect_anygpu_error(gpu_vmap(function(a) a + rnorm(1))(1:2), "draw with gpu_runif()")
 })
@@ -53,6 +54,17 @@ test_that("gpu_if() takes one branch, and the other has no effect", {
   expect_anygpu_error(uneven(1), "`no` has shape 2 at $a, where `yes` has 1")
 })
 
+test_that("branches and steps may not differ in what cannot be chosen on a device", {
+  either <- function(yes, no) as_r(gpu_jit(function(x) gpu_if(x > 0, yes, no))(-1))
+  expect_anygpu_error(either(factor("a"), factor("b")), "only in numbers and logicals")
+  expect_anygpu_error(either(list(1, "a"), list(2, "b")), "only in numbers and logicals")
+  expect_anygpu_error(either(c(a = 1, b = 2), c(b = 5, a = 6)), "other `names`")
+  expect_identical(either(list(1, "a"), list(c(u = 2), "a")), list(c(u = 2), "a"))
+  expect_anygpu_error(gpu_loop(c(a = 1, b = 2), rev, n = 1), "other `names`")
+  expect_anygpu_error(gpu_jit(function(x) gpu_if(x < 0, x <- x + 1, x))(1), "has `<-`")
+  expect_anygpu_error(gpu_jit(function(x) gpu_if(x < 0, return(x), 0))(1), "has `return`")
+})
+
 test_that("gpu_while() runs until each of a batch is done", {
   halvings <- function(x) {
     halve <- function(s) list(x = s$x / 2, n = s$n + 1L)
@@ -76,6 +88,7 @@ test_that("gpu_loop() folds, keeps and has derivatives", {
   single <- gpu(1, "f32", "cpu")
   total <- gpu_loop(0, function(total) total + single, n = 2)
   expect_identical(list(as_r(total), dtype(total), device(total)), list(2, "f32", "cpu"))
+  expect_identical(as_r(gpu_loop(1, function(x, rate = 0.5) x * rate, n = 2)), 0.25)
   expect_identical(as_r(gpu_loop(5, sqrt, n = 0)), 5)
   expect_anygpu_error(gpu_loop(0, function(x) c(x, x), n = 2), "where `init` has 1")
   expect_anygpu_error(gpu_loop(list(a = 0), function(x) list(b = 1), n = 2), "a list with $a")

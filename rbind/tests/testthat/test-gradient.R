@@ -87,7 +87,7 @@ test_that("derivatives nest, in both modes, and eager code may branch", {
 test_that("a custom rule holds under every transform", {
   softplus <- gpu_custom_gradient(
     function(x, k = 1) log1p(exp(k * x)),
-    function(cotangent, value, x, k = 1) list(x = cotangent * k * plogis(k * x))
+    function(cotangent, value, x, k) list(x = cotangent * k * plogis(k * x))
   )
   slope <- function(x) gpu_gradient(softplus, "x")(x, k = 2)$x
   expect_identical(as_r(gpu_jit(gpu_vmap(slope))(c(1000, 0))), c(2, 1))

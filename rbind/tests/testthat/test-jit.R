@@ -122,6 +122,64 @@ test_that("guards reach through transforms, static functions, methods and branch
   expect_identical(values(), rep(3, 5))
 })
 
+test_that("guards reach through dots, names, formulas, objects and later methods", {
+  k <- 2
+  times <- function(x) x * k
+  with_dots <- function(f, ...) gpu_jit(function(x) f(x, ...))
+  name <- "times"
+  formula <- ~k
+  named <- structure(new.env(), name = "settings")
+  named$k <- 2
+  child <- new.env()
+  tagged <- structure(1, extra = times)
+  model <- structure(list(), class = "model")
+  predict.model <- function(object, x) x * k
+  size <- function(object) UseMethod("size")
+  size.default <- function(object) 2
+  where <- new.env(parent = globalenv())
+  box <- methods::setRefClass("Box", list(k = "numeric"), where = where)$new(k = 2)
+  functions <- c(with_dots(function(x, g) g(x), times), lapply(FUN = gpu_jit, list(
+    function(x) do.call(name, list(x)),
+    function(x) do.call(paste0("ti", "mes"), list(x)),
+    function(x) lapply(list(x), name)[[1]],
+    function(x) x * stats::model.frame(formula)[[1]],
+    function(x) x * named$k,
+    function(x) x * get("k", child),
+    function(x) x * base::get(tolower("K")),
+    function(x) x * unname(sapply("k", get, environment())),
+    function(x) attr(tagged, "extra")(x),
+    function(x) stats::predict(model, x),
+    function(x) x * size(model),
+    function(x) x * box$k
+  )))
+  values <- function() vapply(functions, function(f) as_r(f(1)), 0)
+  expect_identical(values(), rep(2, 13))
+  k <- named$k <- box$k <- 3
+  size.model <- function(object) 3
+  expect_identical(values(), rep(3, 13))
+})
+
+test_that("an argument that waits is evaluated outside the code that first uses it", {
+  scaled_by <- function(data) gpu_jit(function(b) sum(data * b))
+  for (f in c(scaled_by(gpu_rnorm(3)), scaled_by(rnorm(3)))) {
+    expect_identical(as_r(f(1)), as_r(f(1)))
+  }
+  stepped <- function(noise) gpu_loop(0, function(total) noise, n = 2, keep = TRUE)$kept
+  expect_identical(as_r(diff(stepped(gpu_rnorm(1)))), 0)
+  signed <- function(m, z) gpu_if(m < 0, z, -z)
+  doubled <- function(m) signed(m, gpu_while(m, function(s) s < 100, function(s) s * 2))
+  expect_identical(as_r(gpu_jit(doubled)(1)), -128)
+  unchecked <- function(m) signed(m, c(m, gpu_assert(m > 5, "too small")))
+  expect_anygpu_error(gpu_jit(unchecked)(1), "too small")
+})
+
+test_that("an error that only tracing causes cannot be caught", {
+  quietly <- function(f) function(x) tryCatch(f(x), error = function(e) x * 0)
+  expect_anygpu_error(gpu_jit(quietly(function(x) if (x > 0) x))(1), "tryCatch() or try()")
+  expect_anygpu_error(gpu_gradient(quietly(function(x) besselJ(x, 0)))(1), "tryCatch() or try()")
+  expect_identical(as_r(gpu_jit(quietly(function(x) stop("always")))(1)), 0)
+})
+
 test_that("draws are fresh on each call, and are the eager ones", {
   noisy <- function(x) x + gpu_runif(2) - gpu_runif_like(x)
   compiled <- gpu_jit(noisy)

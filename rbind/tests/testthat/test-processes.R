@@ -45,3 +45,9 @@ test_that("a child that is forked before the first use has a device of its own",
   code <- "cat(as_r(unlist(parallel::mclapply(1:2, function(i) sum(gpu(1:4 / i)), mc.cores = 2))))"
   expect_identical(run_script(code), "10 5")
 })
+
+test_that("R ends cleanly with work in flight", {
+  code <- "y <- gpu_jit(function(x) exp(x) * sin(x))(gpu(c(1, 2), 'f32')); cat('done')"
+  # A crash would give the output a status.
+  expect_identical(run_script(code), "done")
+})

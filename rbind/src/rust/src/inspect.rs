@@ -169,6 +169,12 @@ fn count_fallback() {
     session::count_fallback();
 }
 
+/// As R ends, when nobody is left to hear of a fault.
+#[extendr]
+fn finish() {
+    let _ = crate::session::contained(anygpu::finish);
+}
+
 extendr_module! {
     mod inspect;
     fn dtype_of;
@@ -186,4 +192,5 @@ extendr_module! {
     fn shaders;
     fn stats;
     fn count_fallback;
+    fn finish;
 }

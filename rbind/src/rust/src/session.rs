@@ -10,11 +10,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 const NO_VALUES: &str = "this array is being traced, so it has no values to read yet. In place of `if`, \
     `&&` or `while` on it, use gpu_if(), ifelse() or gpu_while(); in place of stopifnot(), \
     gpu_assert(); in place of which() or x[mask], whose length depends on values, ifelse(). Put it \
-    first in c(), max() and their kin. To see it, return it. If it is a setting, name its argument in \
+    first in c(), max() and their kin. Give sort() and which.max() no names. To see it, return it. If it is a setting, name its argument in \
     `static`";
 
 thread_local! {
     static FALLBACKS: Cell<u64> = const { Cell::new(0) };
+    /// Whether a traced array's values have been asked for, and refused.
+    pub static WAS_REFUSED: Cell<bool> = const { Cell::new(false) };
     /// The fork depth of the process that first used the engine.
     static OWNER: Cell<Option<i32>> = const { Cell::new(None) };
 }
@@ -49,6 +51,12 @@ pub fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
             format!("internal error: {}", text.unwrap_or("a panic")),
         ))
     });
+    if outcome
+        .as_ref()
+        .is_err_and(|error| matches!(error.kind(), ErrorKind::Symbolic | ErrorKind::Trace))
+    {
+        WAS_REFUSED.set(true);
+    }
     outcome.map_err(|error| match error.kind() {
         ErrorKind::Symbolic => Error::new(ErrorKind::Symbolic, NO_VALUES),
         _ => error,

@@ -94,6 +94,11 @@ fn is_tracing() -> bool {
     anygpu::is_tracing()
 }
 
+#[extendr]
+fn take_refusal() -> bool {
+    crate::session::WAS_REFUSED.take()
+}
+
 /// Whether `x` has no values to read, or with `or_differentiated`, has a derivative to lose.
 #[extendr]
 fn is_traced(x: Robj, or_differentiated: bool) -> bool {
@@ -122,6 +127,7 @@ fn place_together(leaves: Robj) -> Robj {
 extendr_module! {
     mod leaves;
     fn is_tracing;
+    fn take_refusal;
     fn is_traced;
     fn place_together;
 }
