@@ -25,7 +25,7 @@ the right, and its axis is not in the result.
 \details{
 \code{gpu_einsum()} takes NumPy's notation, with a letter for each axis in the order of \code{dim}.
 Without \verb{->}, the result has the letters that appear once, in alphabetical order, and then the
-axes that \code{...} stands for.
+axes that \code{...} stands for. A letter that only one array has is summed first.
 
 Unlike \code{\%*\%}, both keep integers as integers, with \code{NA} on overflow.
 }
