@@ -79,11 +79,13 @@ fn corner(matrix: &Array, size: usize) -> Result<Array> {
 }
 
 /// As `isSymmetric()` does, this measures only the elements that differ from their mirror images.
+/// Many rounding errors can hide one real difference in that total, so each also faces its own row.
 fn is_asymmetric(x: &Array) -> Result<bool> {
     let epsilon = if x.dtype() == DType::F64 { f64::EPSILON } else { f32::EPSILON.into() };
     let gaps = x.sub(x.transpose())?.abs()?;
     let allowed = gaps.gt(0)?.select(x.abs()?.mul(100.0 * epsilon)?, 0)?.sum(..)?;
-    happens(&gaps.sum(..)?.gt(allowed)?)
+    let is_glaring = gaps.max(1)?.gt(x.abs()?.max(1)?.mul(800.0 * epsilon)?)?;
+    happens(&gaps.sum(..)?.gt(allowed)?.or(is_glaring.any(..)?)?)
 }
 
 /// R gives a singular matrix the sign 1.

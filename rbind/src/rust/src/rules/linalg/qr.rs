@@ -6,7 +6,7 @@ use anygpu::{Array, DType, ErrorKind, Qr, Result, Triangle};
 
 pub fn apply(request: &Request, x: &[Array]) -> Result<Answer> {
     match request.op {
-        "qr" => factor(&x[0], request.numbers("tol")?.first().copied()),
+        "qr" => factor(&x[0], request.numbers("tol")?.first().copied(), request.flag("waits")?),
         "qr.R" => answer(&[x[0].slice(0, ..request.count("rows")?)?.upper_triangle(0)?]),
         _ => reflect(request, x),
     }
@@ -45,12 +45,13 @@ fn reflect(request: &Request, x: &[Array]) -> Result<Answer> {
 
 /// Gives `qr` and `qraux`. If a column fails the tolerance, it gives only the triangle, from which R
 /// code finds a better order.
-fn factor(x: &Array, tolerance: Option<f64>) -> Result<Answer> {
+fn factor(x: &Array, tolerance: Option<f64>, waits: bool) -> Result<Answer> {
+    let settle = |qr: &Qr| if waits { raise_faults(&<[_; 2]>::from(qr.parts()?)) } else { Ok(()) };
     let mut qr = x.qr()?;
-    raise_faults(&<[_; 2]>::from(qr.parts()?))?;
+    settle(&qr)?;
     if let Some(tolerance) = tolerance {
         let checked = qr.with_full_rank(tolerance)?;
-        match raise_faults(&<[_; 2]>::from(checked.parts()?)) {
+        match settle(&checked) {
             Err(fault) if fault.kind() == ErrorKind::Value => return answer(&[qr.r()?]),
             outcome => qr = outcome.map(|()| checked)?,
         }
