@@ -6,8 +6,8 @@ NULL
 #' With a real `gpu_array`, these run on its device, with the arguments and results of base R.
 #'
 #' * Systems: `solve`, `backsolve`, `forwardsolve`, `chol`, `chol2inv`, `det`, `determinant`.
-#' * Least squares: `qr`, `qr.Q`, `qr.R`, `qr.coef`, `qr.solve`, `qr.fitted`, `qr.resid`, `qr.qy`,
-#'   `qr.qty`.
+#' * Least squares: `qr`, `qr.Q`, `qr.R`, `qr.X`, `qr.coef`, `qr.solve`, `qr.fitted`, `qr.resid`,
+#'   `qr.qy`, `qr.qty`.
 #' * `svd`, `eigen` of a symmetric matrix, `norm`, `kronecker` and `%x%`.
 #'
 #' A call that can fail waits for its result, so the error is its own. Base R gets complex
@@ -65,8 +65,8 @@ linalg_mask <- function(name, on_device) {
     if (!any_argument(function(x) is_gpu(if (is.list(x) && is.qr(x)) x$qr else x), ...)) {
       return(unmasked(name, ...)(...))
     }
-    result <- if (all(...names() %in% accepted)) on_device(...)
-    if (is.null(result)) fall_back_and_return(base_function(name), ...) else result
+    result <- if ("..." %in% accepted || all(...names() %in% accepted)) on_device(...)
+    if (is.null(result)) fall_back_and_return(unmasked(name, ...), ...) else result
   }
   parameters <- formals(base_function(name))
   code <- call_with_given(quote(.handle), names(parameters))

@@ -11,14 +11,16 @@ qr.gpu_array <- function(x, tol = rank_tolerance(x), LAPACK = FALSE, ...) {
   }
   if (!is.matrix(x)) x <- as_column(x)
   order <- list(rank = min(dim(x)), pivot = seq_len(ncol(x)))
+  kept <- user_attributes(x)
   parts <- linalg("qr", list(x), tol = tol)
   if (length(parts) == 1L) {
     # The triangle's columns have the same lengths and angles, so LINPACK sets the same ones aside.
     order <- base::qr(as_r(parts[[1L]]), tol = tol)
     x <- x[, order$pivot, drop = FALSE]
+    kept$dimnames <- dimnames(x)
     parts <- linalg("qr", list(x), tol = numeric())
   }
-  factors <- with_attributes(parts[[1L]], user_attributes(x))
+  factors <- with_attributes(parts[[1L]], kept)
   structure(
     list(qr = factors, rank = order$rank, qraux = parts[[2L]], pivot = order$pivot),
     class = "qr"
@@ -60,6 +62,27 @@ qr_coefficients <- function(qr, y) {
   with_labels(found, colnames(qr$qr)[places], colnames(y))
 }
 
+solve_factored <- function(a, b) {
+  if (!is_linpack(a) || (missing(b) && !is_square(a$qr))) {
+    return(NULL)
+  }
+  if (a$rank < min(dim(a$qr))) abort("singular matrix 'a' in solve")
+  found <- qr_coefficients(a, if (missing(b)) gpu_eye_like(a$qr, ncol(a$qr)) else b)
+  if (!is.null(found)) ifelse(is.na(found), 0, found)
+}
+
+# The first `count` columns of what was factored. Any beyond its own are those of the complete Q.
+qr_columns <- function(qr, count) {
+  own <- ncol(qr$qr)
+  triangle <- qr.R(qr, complete = TRUE)
+  if (count > own) {
+    others <- gpu_eye_like(triangle, nrow(triangle), count)[, -seq_len(own), drop = FALSE]
+    triangle <- unname(cbind(triangle, others))
+  }
+  places <- c(order(qr$pivot), own + seq_len(count))[seq_len(count)]
+  transformed("qr.qy", qr, triangle[, places, drop = FALSE])
+}
+
 # nolint start: object_name_linter.
 
 #' @rdname linear_algebra
@@ -82,6 +105,17 @@ qr.R <- linalg_mask("qr.R", function(qr, complete = FALSE) {
     labels <- dimnames(qr$qr)
     if (!is.null(labels)) dimnames(triangle) <- replace(labels, 1L, list(labels[[1L]][1:rows]))
     triangle
+  }
+})
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export qr.X
+qr.X <- linalg_mask("qr.X", function(qr, complete = FALSE, ncol) {
+  if (is_linpack(qr) && is_flag(complete)) {
+    count <- if (!missing(ncol)) as_r(ncol) else if (complete) nrow(qr$qr) else min(dim(qr$qr))
+    least <- if (is.unsorted(qr$pivot)) length(qr$pivot) else 1
+    if (is_one_between(count, least, Inf)) qr_columns(qr, count)
   }
 })
 
@@ -117,12 +151,7 @@ qr.fitted <- linalg_mask("qr.fitted", function(qr, y, k = qr$rank) {
 #' @export qr.solve
 qr.solve <- linalg_mask("qr.solve", function(a, b, tol = rank_tolerance(a)) {
   if (is_sides(a)) a <- qr(a, tol = tol)
-  if (!is_linpack(a) || (missing(b) && !is_square(a$qr))) {
-    return(NULL)
-  }
-  if (a$rank < min(dim(a$qr))) abort("singular matrix 'a' in solve")
-  found <- qr_coefficients(a, if (missing(b)) gpu_eye_like(a$qr, ncol(a$qr)) else b)
-  if (!is.null(found)) ifelse(is.na(found), 0, found)
+  solve_factored(a, b)
 })
 
 # nolint end

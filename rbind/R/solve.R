@@ -1,17 +1,35 @@
-#' @include linalg.R
+#' @include qr.R
 NULL
 
+# Singles on the right side make singles of a plain or integer matrix too.
+least_condition <- function(a, b) {
+  if (is_single(a) || is_single(a, b)) 2^-23 else .Machine$double.eps
+}
+
 #' @export
-solve.gpu_array <- function(a, b, tol = if (is_single(a)) 2^-23 else .Machine$double.eps, ...) {
+solve.gpu_array <- function(a, b, tol = least_condition(a, if (!missing(b)) b), ...) {
   operands <- c(list(a = a), if (!missing(b)) list(b = b))
   tol <- as_r(tol)
   fits <- is_square(a) && (missing(b) || is_sides(b) && NROW(b) == nrow(a))
   if (!fits || !is_tolerance(tol) || ...length() > 0L) {
-    return(do.call(fall_back_and_return, c(list(solve), operands, list(tol = tol, ...))))
+    return(do.call(fall_back_and_return, c(list(base::solve), operands, list(tol = tol, ...))))
   }
   columns <- if (missing(b)) rownames(a) else colnames(b)
   with_labels(linalg("solve", operands, tol = tol)[[1L]], colnames(a), columns)
 }
+
+# Dispatch alone would miss an array that is only on the right side, or in a `qr` object.
+
+#' @rdname linear_algebra
+#' @usage NULL
+#' @export
+solve <- linalg_mask("solve", function(a, b, ...) {
+  if (is_linpack(a)) {
+    solve_factored(a, b)
+  } else if (is_gpu(a) || !is.object(a)) {
+    solve.gpu_array(a, b, ...)
+  }
+})
 
 #' @export
 chol.gpu_array <- function(x, pivot = FALSE, ...) {

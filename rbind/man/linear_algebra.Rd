@@ -7,12 +7,14 @@
 \alias{\%x\%}
 \alias{qr.Q}
 \alias{qr.R}
+\alias{qr.X}
 \alias{qr.coef}
 \alias{qr.qy}
 \alias{qr.qty}
 \alias{qr.resid}
 \alias{qr.fitted}
 \alias{qr.solve}
+\alias{solve}
 \alias{chol2inv}
 \alias{backsolve}
 \alias{forwardsolve}
@@ -29,8 +31,8 @@ With a real \code{gpu_array}, these run on its device, with the arguments and re
 \details{
 \itemize{
 \item Systems: \code{solve}, \code{backsolve}, \code{forwardsolve}, \code{chol}, \code{chol2inv}, \code{det}, \code{determinant}.
-\item Least squares: \code{qr}, \code{qr.Q}, \code{qr.R}, \code{qr.coef}, \code{qr.solve}, \code{qr.fitted}, \code{qr.resid}, \code{qr.qy},
-\code{qr.qty}.
+\item Least squares: \code{qr}, \code{qr.Q}, \code{qr.R}, \code{qr.X}, \code{qr.coef}, \code{qr.solve}, \code{qr.fitted}, \code{qr.resid},
+\code{qr.qy}, \code{qr.qty}.
 \item \code{svd}, \code{eigen} of a symmetric matrix, \code{norm}, \code{kronecker} and \code{\%x\%}.
 }
 

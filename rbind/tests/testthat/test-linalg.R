@@ -12,6 +12,7 @@ test_that("systems are solved as in base R", {
   expect_near_base(solve, square)
   expect_near_base(solve, square, side)
   expect_near_base(solve, unname(square), sides, on = 1)
+  expect_near_base(solve, square, sides, on = 2)
   expect_near_base(solve, matrix(c(2L, 1L, 0L, 4L), 2), c(TRUE, FALSE))
   expect_near_base(function(a) solve(a, tol = 0), diag(c(1, 1e-20)))
   expect_near_base(chol, structure(replace(positive, 2, NA), note = 1))
@@ -64,8 +65,16 @@ test_that("a qr object is base R's, with the same columns set aside", {
   expect_near_base(qr.solve, square)
   expect_near_base(qr.solve, tall, 1:8)
   expect_near_base(qr.solve, t(tall), 1:4)
-  expect_near_base(function(x) qr.X(qr(x)), tall, on_device = FALSE)
-  expect_near_base(function(x) solve(qr(x), side), square, on_device = FALSE)
+  expect_near_base(function(x) qr.X(qr(x)), tall)
+  expect_near_base(function(x) qr.X(qr(x)), deficient)
+  expect_near_base(function(x) qr.X(qr(x)), t(tall))
+  expect_near_base(function(x) qr.X(qr(x), complete = TRUE), tall)
+  expect_error(qr.X(qr(gpu(deficient)), ncol = 2), "pivoting occurred")
+  expect_near_base(function(x) solve(qr(x)), square)
+  for (on in 1:2) expect_near_base(function(x, y) solve(qr(x), y), square, side, on = on)
+  expect_anygpu_error(solve(qr(gpu(deficient)), 1:8), "singular")
+  design <- structure(deficient, assign = 0:5)
+  expect_mapequal(attributes(as_r(qr(gpu(design))$qr)), attributes(qr(design)$qr))
 })
 
 test_that("an ill-conditioned regression keeps its digits", {
@@ -84,6 +93,7 @@ test_that("gpu_explain shows a factorisation's steps, and which are the host's",
   serial <- if (device(x) == "cpu") "symmetric_eigen" else "tridiagonal_eigen"
   expect_identical(steps$ops[steps$kind == "routine" & steps$device == "cpu"], serial)
   expect_true("cholesky" %in% gpu_explain(chol(x))$ops)
+  expect_true("qr" %in% gpu_explain(qr(x))$ops)
   expect_error(gpu_explain(stop("early")), "early")
   expect_anygpu_error(chol(x), "not positive definite")
 })
@@ -112,6 +122,19 @@ test_that("svd and eigen are base R's but for signs", {
   expect_near_base(eigen, positive, only.values = TRUE)
 })
 
+test_that("rounding errors do not hide that a matrix is not symmetric", {
+  for (dtype in c("f32", "f64")) {
+    epsilon <- if (dtype == "f32") 2^-23 else 2^-52
+    x <- diag(4)
+    x[1, 2] <- 1 / epsilon
+    x[2, 1] <- 1 / epsilon + 1
+    expect_identical(counted("fallbacks", eigen(gpu(x, dtype))), 0)
+    x[3, 4] <- 2
+    x[4, 3] <- -2
+    expect_equal(as_r(eigen(gpu(x, dtype))$values)[3:4], c(1 + 2i, 1 - 2i))
+  }
+})
+
 test_that("what the device lacks is left to base R, and so are plain values", {
   left <- function(...) expect_near_base(..., on = 1, on_device = FALSE)
   left(eigen, square)
@@ -127,6 +150,8 @@ test_that("what the device lacks is left to base R, and so are plain values", {
   left(kronecker, sides, sides, make.dimnames = TRUE)
   left(kronecker, sides, 1:2, FUN = "+")
   expect_identical(svd(sides), base::svd(sides))
+  expect_identical(solve(square, tol = 0), base::solve(square))
+  expect_identical(solve(qr(square), side), base::solve(qr(square), side))
   expect_identical(backsolve(2, 4), 2)
   expect_identical(norm(sides), base::norm(sides))
 })
@@ -136,6 +161,9 @@ test_that("a bad matrix is an error of the call itself", {
   expect_anygpu_error(solve(singular), "singular")
   expect_anygpu_error(solve(gpu(diag(c(1, 1e-17))), 1:2), "computationally singular")
   expect_anygpu_error(solve(gpu(square), tol = 0.9), "computationally singular")
+  for (a in list(diag(c(1, 1e-9)), gpu(diag(c(1L, 1000000000L))))) {
+    expect_anygpu_error(solve(a, gpu(1:2, "f32")), "computationally singular")
+  }
   expect_anygpu_error(qr.solve(singular, 1:3), "singular matrix 'a' in solve")
   expect_anygpu_error(chol(gpu(replace(positive, 13, 0))), "leading minor of order 3")
   expect_anygpu_error(backsolve(gpu(replace(square, 7, 0)), sides), "element 2 of its diagonal")
