@@ -109,17 +109,41 @@ is.vector <- mask("is.vector", function(x, mode = "any") {
 #' @rdname masks
 #' @usage NULL
 #' @export all.equal
-all.equal <- mask("all.equal", function(...) {
-  fall_back(base::all.equal, ..., .cause = not_on_device)
-})
+all.equal <- function(target, current, ...) {
+  if (holds_gpu(target) || holds_gpu(current)) {
+    fall_back(base::all.equal, target, current, ..., .cause = not_on_device)
+  } else {
+    unmasked("all.equal", target, current)(target, current, ...)
+  }
+}
 
 #' @rdname masks
 #' @usage NULL
 #' @export
 identical <- function(x, y, ...) {
-  if (!inherits(x, "gpu_array") && !inherits(y, "gpu_array")) {
-    return(base::identical(x, y, ...))
+  if (inherits(x, "gpu_array") || inherits(y, "gpu_array")) {
+    return(identical_values(x, y, ...))
   }
+  base::identical(x, y, ...) || is.list(x) && holds_gpu(list(x, y)) && identical_values(x, y, ...)
+}
+
+identical_values <- function(x, y, ...) {
   is_alike <- typeof(x) == typeof(y) && length(x) == length(y)
   is_alike && fall_back(base::identical, x, y, ..., .cause = not_on_device)
 }
+
+# abline() takes whatever has a class for a fitted model, and qqline() calls it.
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+abline <- function(a = NULL, b = NULL, ...) graphics::abline(downloaded(a), b, ...)
+
+#' @rdname masks
+#' @usage NULL
+#' @export
+qqline <- function(y, datax = FALSE, distribution = qnorm, probs = c(0.25, 0.75), qtype = 7, ...) {
+  stats::qqline(downloaded(y), datax, distribution, downloaded(probs), qtype, ...)
+}
+
+downloaded <- function(x) if (is_gpu(x)) fall_back(identity, x, .cause = not_on_device) else x

@@ -62,7 +62,7 @@ as_r <- function(x) {
   classes <- kept[["class"]][!kept[["class"]] %in% c("gpu_array", "gpu_frame")]
   kept$gpu_dtype <- kept$class <- NULL
   kept$class <- if (length(classes) > 0L) if (is_resident(x)) classes else oldClass(x)
-  for (k in seq_along(kept)) if (is_gpu(kept[[k]])) kept[[k]] <- as_r(kept[[k]])
+  for (k in seq_along(kept)) if (holds_gpu(kept[[k]])) kept[[k]] <- as_r(kept[[k]])
   attributes(values) <- kept
   values
 }
@@ -71,7 +71,7 @@ as_r <- function(x) {
 #' @export
 is_gpu <- function(x) inherits(x, "gpu_array")
 
-# scale() keeps arrays in attributes, and base R hands those on.
+# scale() and poly() keep arrays in attributes, and base R hands those on.
 holds_gpu <- function(x) {
   if (is_resident(x)) {
     return(TRUE)

@@ -4,6 +4,15 @@
   # A driver that is still at work can crash as the process unloads it.
   reg.finalizer(topenv(), function(namespace) .Call(wrap__finish), onexit = TRUE)
   setHook(packageEvent("Matrix", "attach"), raise_masks)
+  setHook(packageEvent("Matrix", "onLoad"), register_matrix_methods)
+  if (isNamespaceLoaded("Matrix")) register_matrix_methods()
+}
+
+# Left in place, this hook would load us again.
+.onUnload <- function(libpath) { # nolint: object_name_linter.
+  event <- packageEvent("Matrix", "onLoad")
+  others <- Filter(function(hook) !identical(hook, register_matrix_methods), getHook(event))
+  setHook(event, others, "replace")
 }
 
 raised_masks <- "anygpu:masks"

@@ -17,8 +17,8 @@
 #' * Distributions: d, p and q of `norm`, `logis`, `unif`, `exp`, `lnorm`, `gamma`, `chisq`,
 #'   `beta`, `t`, `f`, `weibull` and `cauchy`; d and p of `binom`, `pois`, `nbinom` and `geom`.
 #'
-#' `identical`, `all.equal`, `is.vector`, `rle` and `embed` are masked so that they see the values,
-#' and not the class.
+#' `identical`, `all.equal`, `is.vector`, `rle`, `embed`, `abline` and `qqline` are masked so that
+#' they see the values, and not the class.
 #'
 #' With an argument that the device does not take, such as `ncp`, the values are downloaded and base
 #' R gives the answer.

@@ -62,6 +62,8 @@
 \alias{is.vector}
 \alias{all.equal}
 \alias{identical}
+\alias{abline}
+\alias{qqline}
 \alias{findInterval}
 \alias{tabulate}
 \alias{tapply}
@@ -156,8 +158,8 @@ summaries and the like, or other pure functions. Base R runs any other.
 \code{beta}, \code{t}, \code{f}, \code{weibull} and \code{cauchy}; d and p of \code{binom}, \code{pois}, \code{nbinom} and \code{geom}.
 }
 
-\code{identical}, \code{all.equal}, \code{is.vector}, \code{rle} and \code{embed} are masked so that they see the values,
-and not the class.
+\code{identical}, \code{all.equal}, \code{is.vector}, \code{rle}, \code{embed}, \code{abline} and \code{qqline} are masked so that
+they see the values, and not the class.
 
 With an argument that the device does not take, such as \code{ncp}, the values are downloaded and base
 R gives the answer.

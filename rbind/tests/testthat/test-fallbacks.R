@@ -82,7 +82,9 @@ test_that("other packages' functions get base R's answer", {
     MASS::ginv(X), MASS::lda(X, b)$scaling, coef(MASS::rlm(y ~ X)), t.test(y, b)$p.value,
     cutree(hclust(dist(X)), 3), table(b), split(y, b), ave(y, b), y %in% 21, rle(b), embed(y, 2),
     prop.table(X, 1), is.vector(y), identical(sum(b), 13), all.equal(1, max(b)),
-    seq(min(y), 12, 0.5)
+    seq(min(y), 12, 0.5), poly(y, 2), identical(cars[1:2], datasets::mtcars[1:2]),
+    identical(list(sum(b)), list(13)), identical(list(sum(b)), list(12)),
+    all.equal(list(n = 13), list(n = sum(b))), all.equal(list(n = 12), list(n = sum(b)))
   )
   for (call in calls) {
     actual <- as_r(eval(call, gpu(inputs), globalenv()))
@@ -105,5 +107,47 @@ test_that("Matrix can be attached before or after", {
   before <- c("detach('package:anygpu')", after, "suppressMessages(library(anygpu))")
   for (start in list(after, before)) {
     expect_identical(run_script(c(start, uses)), "TRUE 0 TRUE 2 2 4 4 1 4 TRUE")
+  }
+})
+
+test_that("abline and qqline draw the lines that plain values give", {
+  drawn <- function(y) {
+    path <- tempfile()
+    on.exit(unlink(path))
+    grDevices::postscript(path)
+    plot(1:4)
+    expect_invisible(abline(y[1], y[2], lty = 2))
+    abline(y[1:2])
+    abline(h = mean(y))
+    qqline(y)
+    grDevices::dev.off()
+    readLines(path)
+  }
+  expect_identical(drawn(gpu(c(1, 0.5, 3, 4))), drawn(c(1, 0.5, 3, 4)))
+})
+
+test_that("Matrix's generics take arrays, whichever package is loaded first", {
+  skip_if_not(runs_all)
+  code <- quote({
+    calls <- expression(
+      Matrix::solve(S, m), Matrix::solve(S, v), Matrix::solve(m, S), Matrix::solve(b = v, a = S),
+      Matrix::solve(S, m, sparse = TRUE), Matrix::solve(Matrix::Cholesky(Matrix::crossprod(S)), v),
+      Matrix::qr.coef(Matrix::qr(S), v), Matrix::crossprod(S, m), S * k, k - S, S > k,
+      S[k], S[k, ], S[, k], S[k, k], S[k, , drop = FALSE], S[m > 1], `[<-`(S, k, value = k),
+      `[<-`(S, k, , value = 9), `[<-`(S, 1, , value = v), `[<-`(S, , k, value = v),
+      Matrix::expm(m), Matrix::triu(m, k = 1), as(m, "CsparseMatrix"), Matrix::bdiag(m, m)
+    )
+    plain <- list(m = matrix(c(4, 1, 0, 2, 5, 1, 0, 1, 3), 3), v = c(1, -2, 4), k = 2L)
+    outcome <- function(call, inputs) {
+      eval(call, c(inputs, S = Matrix::sparseMatrix(c(1:3, 1:2), c(1:3, 3, 1), x = 1:5 + 0)))
+    }
+    agrees <- function(call) base::identical(outcome(call, gpu(plain)), outcome(call, plain))
+    agreed <- suppressMessages(vapply(calls, agrees, NA))
+    cat(sum(agreed), is_gpu(Matrix::solve(gpu(plain$m), plain$v)))
+  })
+  first <- c("unloadNamespace('anygpu')", "invisible(loadNamespace('Matrix'))")
+  first <- c(first, "stopifnot(!isNamespaceLoaded('anygpu'))")
+  for (start in list(NULL, c(first, "suppressMessages(library(anygpu))"))) {
+    expect_identical(run_script(c(start, deparse(code))), "25 TRUE")
   }
 })
