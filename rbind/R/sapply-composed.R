@@ -95,6 +95,34 @@ composed_median <- function(x, na.rm = FALSE) {
   }
 }
 
+composed_range <- function(..., na.rm = FALSE, finite) {
+  if (missing(finite)) {
+    c(min(..., na.rm = na.rm), max(..., na.rm = na.rm))
+  } else {
+    x <- c(...)
+    x <- x[is.finite(x) | if (finite) FALSE else TRUE]
+    c(min(x, na.rm = na.rm), max(x, na.rm = na.rm))
+  }
+}
+
+composed_diff <- function(x, lag) {
+  stopifnot(!is.matrix(x))
+  if (missing(lag)) {
+    x[-1L] - x[-max(1L, length(x))]
+  } else {
+    stopifnot(length(lag) == 1L, lag >= 1, lag == trunc(lag), lag < length(x))
+    x[(lag + 1L):length(x)] - x[seq_len(length(x) - lag)]
+  }
+}
+
+composed_rep <- function(x, times = 1L, length.out, each = 1L, ...) {
+  stopifnot(missing(...), length(times) == 1L, length(each) == 1L, times >= 0, each >= 1)
+  each <- as.integer(each)
+  if (!missing(length.out)) stopifnot(length(x) > 0L)
+  count <- if (missing(length.out)) length(x) * each * as.integer(times) else length.out
+  x[(seq_len(count) - 1L) %/% each %% length(x) + 1L]
+}
+
 composed_rules <- function() {
   list(
     identity = function(x) x,
@@ -107,7 +135,7 @@ composed_rules <- function() {
     lfactorial = function(x) lgamma(x + 1),
     beta = function(a, b) exp(lbeta(a, b)),
     choose = composed_choose,
-    range = function(..., na.rm = FALSE) c(min(..., na.rm = na.rm), max(..., na.rm = na.rm)),
+    range = composed_range,
     var = composed_var,
     sd = function(x, na.rm = FALSE) sqrt(var(as.double(x), na.rm = na.rm)),
     cumsum = running_rule(quote(`+`), 0L), cumprod = running_rule(quote(`*`), 0),
@@ -116,15 +144,8 @@ composed_rules <- function() {
     sort = composed_sort,
     median = composed_median,
     rev = function(x) x[length(x) + 1L - seq_along(x)],
-    diff = function(x) {
-      stopifnot(!is.matrix(x))
-      x[-1L] - x[-max(1L, length(x))]
-    },
-    rep = function(x, times = 1L, ..., each = 1L) {
-      stopifnot(missing(...), length(times) == 1L, length(each) == 1L, times >= 0, each >= 1)
-      each <- as.integer(each)
-      x[(seq_len(length(x) * each * as.integer(times)) - 1L) %/% each %% length(x) + 1L]
-    },
+    diff = composed_diff,
+    rep = composed_rep,
     seq = composed_seq,
     "%in%" = function(x, table) {
       found <- logical(length(x))

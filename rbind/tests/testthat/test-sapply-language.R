@@ -159,6 +159,8 @@ test_that("the functions of whole vectors are R's", {
   expect_as_sapply(1:7, function(i) c(which.min(A[i, ]), anyNA(A[i, ]), which(A[i, ] > 25)))
   expect_as_sapply(1:7, function(i) c(crossprod(A[i, ]), A[i, ] %*% t(A), dim(A)))
   expect_as_sapply(2:5, function(n) c(seq(n), seq(n, 1), seq(1L, n, 2L), rep(1:2, n, each = 2)))
+  expect_as_sapply(2:4, function(n) c(rep(1:2, length.out = n, each = 2), diff((1:5)^2, lag = n)))
+  expect_as_sapply(c(TRUE, FALSE), function(is) range(c(2, Inf, NA), 3, finite = is, na.rm = TRUE))
   expect_as_sapply(3:5, function(n) c(seq(0, 1, length.out = n), seq(n, 0, by = -0.7)))
   expect_as_sapply(3:5, function(n) seq(0.5, by = n, length.out = 4))
   expect_as_sapply(0:9, function(n) choose(n, 0:10))
