@@ -34,8 +34,8 @@ beside <- function(x, partner) {
   if (is_gpu(x)) x else placed_among(x, list(partner))
 }
 
-placed_among <- function(x, operands) {
-  with_attributes(checked(.Call(wrap__place_among, x, operands)), user_attributes(x))
+placed_among <- function(x, operands, caller = "a base R function") {
+  with_attributes(checked(.Call(wrap__place_among, x, operands, caller)), user_attributes(x))
 }
 
 # 0, 1, 2 and so on, in a shape, where `x` is.

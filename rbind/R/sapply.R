@@ -90,7 +90,8 @@ default_device <- function() device(gpu_fill(0, 1L, "f32"))
 # Where some arrays meet, or NULL if there are none.
 home_among <- function(arrays) {
   devices <- unique(vapply(arrays, device, ""))
-  if (length(devices) > 1L) device(placed_among(0L, arrays)) else if (length(devices) > 0L) devices
+  if (length(devices) > 1L) devices <- device(placed_among(0L, arrays, "gpu_sapply"))
+  if (length(devices) > 0L) devices
 }
 
 sapply_result <- function(call, device, simplify, arrays) {

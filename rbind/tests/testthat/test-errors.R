@@ -28,6 +28,7 @@ test_that("arrays on two devices never mix, but can be moved", {
   expect_anygpu_error(a + b, "`+`: the arrays are on two devices, cpu (")
   expect_anygpu_error(a %*% b, "two devices")
   expect_anygpu_error(ifelse(a > 1, b, 0), "two devices")
+  expect_anygpu_error(gpu_sapply(a, `+`, b), "`gpu_sapply`: the arrays are on two devices")
   moved <- gpu(a * 2, device = device(b))
   expect_identical(gpu_explain(moved + b)$kind, c("map", "transfer", "map"))
   expect_identical(as_r(moved + b), c(5, 8))

@@ -32,15 +32,15 @@ fn place(x: Robj, dtype: Option<&str>, device: Option<&str>) -> Robj {
     })
 }
 
-/// Puts `x`, which base R computed from `operands`, where an op on the device would have left it.
+/// Puts `x`, which `caller` computed from `operands`, where an op on the device would have left it.
 #[extendr]
-fn place_among(x: Robj, operands: List) -> Robj {
+fn place_among(x: Robj, operands: List, caller: &str) -> Robj {
     call(|| {
         let (x, objects) = (Operand::new(&x)?, operands.values().collect::<Vec<_>>());
         let operands =
             objects.iter().filter_map(Object::of).map(Operand::of).collect::<Result<Vec<_>>>()?;
         let operands: Vec<_> = operands.iter().collect();
-        let site = meeting_site("a base R function", &operands)?;
+        let site = meeting_site(caller, &operands)?;
         wrap(x.on(site.device, Promotion::of(&operands).at_precision(x.kind))?, site, x.has_dim)
     })
 }
