@@ -22,7 +22,8 @@
 #' @section The launch:
 #' The function also takes `.threads`, the number of threads on 1 to 3 axes. By default there is one
 #' for each element of the longest array or, on several axes, of the first output. No more than that
-#' run, so a kernel needs no bounds check. If it has barriers, its workgroup size must divide them.
+#' run, so a kernel needs no bounds check. If it has barriers or takes `num_workgroups`, its
+#' workgroup size must divide them.
 #'
 #' It runs where its arrays are, or on `.device`. From the CPU it runs on the best adapter, even a
 #' software one, and the outputs come back.

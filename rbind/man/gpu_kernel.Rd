@@ -66,7 +66,8 @@ maths library is there by name and type, as in \code{exp_f64(x)} or \code{lgamma
 
 The function also takes \code{.threads}, the number of threads on 1 to 3 axes. By default there is one
 for each element of the longest array or, on several axes, of the first output. No more than that
-run, so a kernel needs no bounds check. If it has barriers, its workgroup size must divide them.
+run, so a kernel needs no bounds check. If it has barriers or takes \code{num_workgroups}, its
+workgroup size must divide them.
 
 It runs where its arrays are, or on \code{.device}. From the CPU it runs on the best adapter, even a
 software one, and the outputs come back.

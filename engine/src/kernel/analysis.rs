@@ -79,6 +79,17 @@ fn built_in(module: &Module, entry: &Function, value: Handle<Expression>) -> Opt
     if let Some(Binding::BuiltIn(built_in)) = *binding { Some(built_in) } else { None }
 }
 
+/// Whether it takes `num_workgroups`.
+pub fn counts_groups(module: &Module, entry: &Function) -> bool {
+    let is_count = |binding: &Option<Binding>| {
+        matches!(binding, Some(Binding::BuiltIn(BuiltIn::NumWorkGroups)))
+    };
+    entry.arguments.iter().any(|argument| match &module.types[argument.ty].inner {
+        TypeInner::Struct { members, .. } => members.iter().any(|member| is_count(&member.binding)),
+        _ => is_count(&argument.binding),
+    })
+}
+
 /// How many axes of a launch it tells apart.
 pub fn axes(module: &Module, entry: &naga::EntryPoint) -> usize {
     let function = &entry.function;

@@ -31,6 +31,9 @@ pub struct Definition {
     pub workgroup_size: [usize; 3],
     pub axes: usize,
     pub totals: Totals,
+    /// A barrier must be reached by a whole workgroup, and a stride that is worked out from the
+    /// number of workgroups would skip the work of the threads that the last one lacks.
+    pub needs_whole_groups: bool,
     pub forwarded_arguments: String,
 }
 
@@ -90,6 +93,8 @@ impl Definition {
             are_per_thread: parameters.iter().map(is_per_thread).collect(),
             workgroup_size: entry.workgroup_size.map(|side| side as usize),
             axes: analysis::axes(&module, entry),
+            needs_whole_groups: totals.has_barriers
+                || analysis::counts_groups(&module, &entry.function),
             source,
             edits,
             types,

@@ -182,6 +182,10 @@ fn described(fault: &ValidationError, module: &Module) -> String {
             let sign = naga::back::binary_operation_str(*op);
             format!("`{sign}` does not take {} and {}", name(lhs_type), name(rhs_type))
         }
+        Some(FunctionError::Expression {
+            source: ExpressionError::InvalidIndexType(_), ..
+        }) => "an index must be one `i32` or `u32`".to_owned(),
+        Some(FunctionError::InvalidIfType(_)) => "a condition must be one `bool`".to_owned(),
         Some(FunctionError::InvalidStorePointer(_)) => {
             "this cannot be assigned to; an output is declared `var<storage, read_write>`"
                 .to_owned()

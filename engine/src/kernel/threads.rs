@@ -30,12 +30,13 @@ pub fn threads(
         );
     }
     let divides = threads.iter().zip(workgroup_size).all(|(all, &side)| all.is_multiple_of(side));
-    if definition.totals.has_barriers && !divides {
+    if definition.needs_whole_groups && !divides {
         let padded = [0, 1, 2].map(|axis| threads[axis].next_multiple_of(workgroup_size[axis]));
         bail!(
             Value,
-            "{entry}: it has barriers, so its workgroup size of {} must divide the launch, and that \
-             has {} threads; launch {}, or change the size",
+            "{entry}: it has barriers or relies on the size or number of its workgroups, so its \
+             workgroup size of {} must divide the launch, and that has {} threads; launch {}, or \
+             change the size",
             shown(*workgroup_size),
             shown(threads),
             shown(padded)

@@ -6,7 +6,7 @@ use anygpu::{Array, DType, Device, Kernel, KernelOptions, Language, ShaderCode, 
 
 cases! { shared on gpu baseline: built_ins_count_the_whole_launch, barriers_need_a_dividing_launch }
 cases! { shared on gpu baseline: each_entry_point_takes_what_it_uses, is_shown_and_explained }
-cases! { shared on gpu: loops_run_to_their_end_or_fail }
+cases! { shared on gpu: loops_run_to_their_end_or_fail, a_stride_of_whole_workgroups_skips_nothing }
 cases! { alone: takes_views_and_compiles_once }
 
 fn takes_views_and_compiles_once(device: Device) -> Outcome {
@@ -34,18 +34,35 @@ fn built_ins_count_the_whole_launch(device: Device) -> Outcome {
         "var<storage, read_write> y: array<u32>;
          struct Ids { @builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u }
          @compute @workgroup_size(2, 1, 2)
-         fn main(ids: Ids, @builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+         fn main(ids: Ids, @builtin(global_invocation_id) id: vec3u) {
              let at = id.x + launch_size().x * (id.y + launch_size().y * id.z);
              let agree = all(ids.group * vec3(2u, 1u, 2u) + ids.local == id);
-             y[at] += select(0u, at + groups.x * groups.y * groups.z, agree);
+             y[at] += select(0u, at + 1u, agree);
          }",
     )?;
-    for (shape, groups) in [([5, 4, 3], 24), ([3, 33_000, 1], 66_000)] {
+    for shape in [[5, 4, 3], [3, 33_000, 1]] {
         let y =
             places.call().zeros("y", &shape, DType::U32).on(device).run()?[0].to_vec::<u32>()?;
-        assert!(y.iter().zip(0..).all(|(&y, at)| y == at + groups), "{shape:?}");
+        assert!(y.iter().zip(0..).all(|(&y, at)| y == at + 1), "{shape:?}");
     }
     assert_fails(places.call().zeros("y", &[8], DType::U32).on(device).run(), "runs on 3 axes");
+    Ok(())
+}
+
+fn a_stride_of_whole_workgroups_skips_nothing(device: Device) -> Outcome {
+    let fill = Kernel::new(
+        "var<storage, read_write> y: array<u32>;
+         @compute @workgroup_size(2)
+         fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+             for (var at = id.x; at < arrayLength(&y); at += 2u * groups.x) { y[at] += groups.x; }
+         }",
+    )?;
+    let call = fill.call().zeros("y", &[140_003], DType::U32).on(device);
+    assert_fails(call.clone().threads(&[5]).run(), "size of 2 must divide the launch");
+    for groups in [50, 66_000] {
+        let y = call.clone().threads(&[2 * groups]).run()?[0].to_vec::<u32>()?;
+        assert!(y.iter().all(|&y| y as usize == groups));
+    }
     Ok(())
 }
 

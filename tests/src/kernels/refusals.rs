@@ -25,6 +25,8 @@ fn errors_have_the_users_line_and_column() {
         (generic, "y[0] = exp_T(exp_T(nothing));", "kernel:3:20: no definition"),
         ("var<storage> x: array<f32>;", "x[0] = 1.0;", "kernel:3:1: this cannot be assigned to"),
         (Y, "let v = y[0] * id.x;", "kernel:3:9: `*` does not take f32 and u32"),
+        (Y, "let v = y[id];", "kernel:3:9: an index must be one `i32` or `u32`"),
+        (Y, "if id.x { y[0] = 1.0; }", "kernel:3:4: a condition must be one `bool`"),
         (Y, "exp(f64(y[0]));", "`exp`; for doubles, add `_f64`"),
         ("enable f16;", "", "kernel:1:8: kernels have no f16"),
         (generic, "let T = 1;", "kernel:3:5: `T` is a type placeholder"),
