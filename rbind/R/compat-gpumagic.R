@@ -43,8 +43,9 @@ gpumagic_functions <- function() {
     gpuSapply = function(X, FUN, ..., .macroParms = NULL, .device = "auto", loading = "auto",
                          .options = NULL) {
       FUN <- match.fun(FUN)
-      if (!identical(.device, "auto")) .device <- .device[1L]
-      result <- gpu_with_device(adapter(.device), through_handles(gpu_sapply, X, FUN, ...))
+      is_auto <- identical(.device, "auto")
+      device <- if (is_auto && nrow(adapters()) == 0L) "cpu" else adapter(.device[1L])
+      result <- gpu_with_device(device, through_handles(gpu_sapply, X, FUN, ...))
       as_r(without_handle(result))
     }
   )
@@ -61,7 +62,7 @@ gpumagic_handle <- function(array) {
 
 gpumagic_copy <- function(x, from, to) {
   if (!is_handle(x)) abort("`x` must come from gpuMatrix() or gpuEmptMatrix(), not ", describe(x))
-  if (!is.null(x[[from]])) x[[to]] <- x[[from]]
+  if (exists(from, x)) assign(to, get(from, x), x)
   invisible(x)
 }
 
@@ -86,7 +87,7 @@ gpumagic_launch <- function(source, entry, parms, device, threads, options) {
   if (is.null(settings$workgroup) && needs_dividing(kernel, program)) {
     kernel <- instance_for(program, arguments, dividing)
   }
-  outputs <- launch_kernel(kernel, lapply(arguments, without_handle), threads, device)
+  outputs <- launch_opencl(kernel, program, lapply(arguments, without_handle), threads, device)
   handles <- Filter(is_handle, arguments[names(outputs)])
   for (name in names(handles)) handles[[name]]$array <- outputs[[name]]
   invisible()

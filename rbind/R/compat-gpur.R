@@ -7,7 +7,9 @@ gpur_objects <- c("vclVector", "vclMatrix", "gpuVector", "gpuMatrix", "scalar")
 gpur_functions <- function(home) {
   force(home)
   # These are not generic in base R, or not in every version.
-  lifted <- c("%*%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans")
+  lifted <- c(
+    "%*%", "%o%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans"
+  )
   lift <- function(f) function(...) through_handles(f, ...)
   c(lapply(mget(lifted, topenv(), inherits = TRUE), lift), list(
     vclVector = gpur_vector, gpuVector = gpur_vector,
@@ -99,10 +101,11 @@ gpur_launch <- function(program, arguments, table) {
   }
   # A gpuR kernel finds a matrix row by row.
   flipped <- function(x) if (is.matrix(x)) t(x) else x
-  outputs <- launch_kernel(kernel, lapply(lapply(arguments, without_handle), flipped), threads)
+  values <- lapply(lapply(arguments, without_handle), flipped)
+  outputs <- launch_opencl(kernel, program, values, threads)
   # A gpuVector or gpuMatrix that only goes in is a copy to the kernel.
   kept <- arguments[is_out | startsWith(table$object, "vcl")]
   for (name in names(outputs)) {
-    for (x in kept) if (identical(x, arguments[[name]])) x$array <- flipped(outputs[[name]])
+    for (x in kept) if (base::identical(x, arguments[[name]])) x$array <- flipped(outputs[[name]])
   }
 }

@@ -74,7 +74,7 @@ dtype_of_type <- function(type, dtypes) {
 # is one buffer, so that what is written through one name is read through the other.
 instance_for <- function(program, arguments, workgroup = NULL) {
   buffers <- Filter(is_handle, arguments[program$names[program$passing == "buffer"]])
-  first_name <- function(x) names(buffers)[Position(function(y) identical(x, y), buffers)]
+  first_name <- function(x) names(buffers)[Position(function(y) base::identical(x, y), buffers)]
   firsts <- lapply(buffers, first_name)
   aliases <- firsts[names(firsts) != unlist(firsts)]
   opencl_instance(program, workgroup, arguments[program$names[program$passing == "local"]], aliases)

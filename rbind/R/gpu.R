@@ -54,6 +54,7 @@ way_to_numbers <- function(x) {
 #' @rdname gpu
 #' @export
 as_r <- function(x) {
+  if (is.environment(x)) x <- without_handle(x)
   if (!holds_gpu(x)) {
     return(x)
   }

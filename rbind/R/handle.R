@@ -54,17 +54,56 @@ dim.gpu_handle <- function(x) dim(x$array)
   x
 }
 
-#' @export
-as.vector.gpu_handle <- function(x, mode = "any") as.vector(as_r(x$array), mode)
+# A method that reads the handles. Without one, base R would take a handle for its environment.
+reading <- function(f) function(x, ...) do.call(f, lapply(list(x, ...), as_r), quote = TRUE)
 
 #' @export
-as.double.gpu_handle <- function(x, ...) as.double(as_r(x$array))
+as.vector.gpu_handle <- function(x, mode = "any") as.vector(as_r(x), mode)
 
 #' @export
-as.integer.gpu_handle <- function(x, ...) as.integer(as_r(x$array))
+is.na.gpu_handle <- function(x) is.na(as_r(x))
 
 #' @export
-as.matrix.gpu_handle <- function(x, ...) as.matrix(as_r(x$array))
+is.numeric.gpu_handle <- function(x) is.numeric(x$array)
+
+#' @export
+summary.gpu_handle <- function(object, ...) summary(as_r(object), ...)
+
+#' @export
+all.equal.gpu_handle <- function(target, current, ...) all.equal(as_r(target), as_r(current), ...)
+
+#' @export
+c.gpu_handle <- function(...) do.call(c, lapply(list(...), as_r))
+
+#' @export
+cbind.gpu_handle <- function(...) do.call(cbind, lapply(list(...), as_r))
+
+#' @export
+rbind.gpu_handle <- function(...) do.call(rbind, lapply(list(...), as_r))
+
+#' @export
+`[[.gpu_handle` <- reading(`[[`)
+
+#' @export
+as.double.gpu_handle <- reading(as.double)
+
+#' @export
+as.integer.gpu_handle <- reading(as.integer)
+
+#' @export
+as.logical.gpu_handle <- reading(as.logical)
+
+#' @export
+as.character.gpu_handle <- reading(as.character)
+
+#' @export
+as.list.gpu_handle <- reading(as.list)
+
+#' @export
+as.matrix.gpu_handle <- reading(as.matrix)
+
+#' @export
+as.data.frame.gpu_handle <- reading(as.data.frame)
 
 #' @export
 print.gpu_handle <- function(x, ...) {

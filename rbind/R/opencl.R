@@ -27,13 +27,39 @@ opencl_kernel <- function(source, entry, options, workgroup) {
       kernel <<- opencl_instance(program, workgroup, arguments[is_local])
       lengths <<- arguments[is_local]
     }
-    launch_kernel(kernel, Map(typed_output, arguments, program$dtypes), threads, device)
+    launch_opencl(kernel, program, arguments, threads, device)
   })
 }
 
-# WGSL has a narrow type only widened, so it cannot say which an output should have.
-typed_output <- function(x, dtype) {
-  if (inherits(x, "gpu_output") && is.null(x$dtype)) gpu_output(x$shape, dtype) else x
+# `arguments` are in the order of the program's parameters.
+launch_opencl <- function(kernel, program, arguments, threads, device = NULL) {
+  subjects <- paste0(program$entry, ": `", program$names, "`")
+  is_data <- program$passing != "local"
+  arguments <- Map(as_declared, arguments[is_data], program$dtypes[is_data], subjects[is_data])
+  launch_kernel(kernel, arguments, threads, device)
+}
+
+narrow_ranges <- list(i8 = c(-128, 127), u8 = c(0, 255), i16 = c(-32768, 32767), u16 = c(0, 65535))
+
+# WGSL has a narrow type only widened, so it can neither check an argument for it nor give it to an
+# output.
+as_declared <- function(x, declared, subject) {
+  if (is.numeric(x) && declared %in% c(names(narrow_ranges), "f16")) {
+    check_narrow(x, declared, subject)
+  }
+  if (inherits(x, "gpu_output") && is.null(x$dtype)) gpu_output(x$shape, declared) else x
+}
+
+check_narrow <- function(x, declared, subject) {
+  limits <- narrow_ranges[[declared]]
+  if (is_gpu(x)) {
+    # A traced array may stand for plain values.
+    if (!is_traced(x) && dtype(x) != declared) {
+      abort(subject, " is ", dtype(x), ", but the kernel declares ", declared, "; cast it first")
+    }
+  } else if (!is.null(limits) && !are_whole(x, limits[1L], limits[2L])) {
+    abort(subject, " takes only whole numbers from ", limits[1L], " to ", limits[2L])
+  }
 }
 
 # One kernel of a source: its entry, line and required_workgroup, and its parameters' names, dtypes

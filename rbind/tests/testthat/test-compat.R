@@ -114,4 +114,17 @@ test_that("gpuR's objects have arithmetic", {
   expect_identical(alias[1, 2], as_r(gpu(0.1, "f32")))
   expect_identical(vclMatrix(nrow = 1, ncol = 2, type = "integer")[], matrix(0L, 1, 2))
 })
+
+test_that("base R reads a handle's values, and not its environment", {
+  gpu_compat("gpuR")
+  plain <- c(1, NA, 3)
+  x <- vclVector(plain)
+  readers <- list(
+    as_r, is.na, anyNA, is.numeric, summary, as.logical, as.character, as.list,
+    function(x) c(x, x, 4), function(x) x[[3]], function(x) sapply(x, sqrt),
+    function(x) unname(cbind(x, x)), function(x) unname(rbind(1, x)),
+    function(x) as.data.frame(x)[[1]], function(x) (x %o% x)[], function(x) all.equal(x, plain)
+  )
+  for (read in readers) expect_identical(read(x), read(plain))
+})
 # nolint end

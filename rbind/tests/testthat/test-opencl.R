@@ -47,6 +47,16 @@ test_that("local memory takes a length, and workgroups must divide the launch", 
   expect_error(groups(0L, .threads = 300), "size of 256 must divide", class = "anygpu_error")
 })
 
+test_that("an argument must fit its narrow type", {
+  f <- gpu_kernel("kernel void f(global char* x, ushort k, global int* y) { y[0] = x[0] + k; }")
+  expect_identical(as_r(f(-128, 65535, 0L)), 65407L)
+  expect_identical(as_r(f(gpu(5, "i8"), TRUE, 0L)), 6L)
+  expect_identical(as_r(gpu_jit(function(x) f(x, 1, 0L))(5L)), 6L)
+  expect_anygpu_error(f(300, 1, 0L), "f: `x` takes only whole numbers from -128 to 127")
+  expect_anygpu_error(f(1, 65536, 0L), "f: `k` takes only whole numbers from 0 to 65535")
+  expect_anygpu_error(f(gpu(300L), 1, 0L), "f: `x` is i32, but the kernel declares i8")
+})
+
 test_that("errors point into the file as it was saved", {
   path <- file.path(tempdir(), "faulty.cl")
   lines <- c("\ufeffkernel void f(global float* y) {", "  y[0] = 1; float4 v;", "}")

@@ -188,7 +188,8 @@ test_that("the shader can be shown, and has none of the user's text", {
 test_that("it gives the answer with no adapter", {
   skip_if(runs_kernels)
   code <- "cat(nrow(gpu_devices()), gpu_sapply(1:4, function(n) sum(seq_len(n))))"
+  code <- paste0(code, "; gpu_compat('gpuMagic'); cat('', gpuSapply(1:2, `-`))")
   hidden <- c("ANYGPU_DEVICE=", "VK_ICD_FILENAMES=/nonexistent", "VK_DRIVER_FILES=/nonexistent")
   skip_on_os(c("mac", "windows"))
-  expect_identical(run_script(code, hidden), "1 1 3 6 10")
+  expect_identical(run_script(code, hidden), "1 1 3 6 10 -1 -2")
 })
