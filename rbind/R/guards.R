@@ -12,7 +12,11 @@ guard_of <- function(f, values = list()) {
   while (length(reach$pending) > 0L) {
     pending <- reach$pending
     reach$pending <- NULL
-    lapply(pending, visit, reach)
+    is_choice <- vapply(pending, is.character, NA)
+    is_choice[is_choice] <- lengths(pending[is_choice]) <= most_names
+    reach$names <- union(reach$names, possible_names(as.character(unlist(pending[is_choice]))))
+    held <- do.call(c, lapply(pending[vapply(pending, may_hold_more, NA)], visit, reach))
+    reach$pending <- c(reach$pending, held)
     if (length(reach$pending) == 0L) probe_named(reach)
   }
   as.call(c(list, reach$probes))
@@ -35,16 +39,15 @@ probe_variables <- function(names, env, mode, reach) {
   if (length(names) > 0L) add_probe(as.call(list(mget, names, env, mode, list(NULL), TRUE)), reach)
 }
 
+may_hold_more <- function(x) !is_gpu(x) && (is.recursive(x) || !is.null(attributes(x)))
+
+# Adds the probes for `x`, and gives a list of what it holds.
 visit <- function(x, reach) {
-  if (is_gpu(x) || inherits(x, "classRepresentation") || !is_first_visit(x, reach)) {
+  if (inherits(x, "classRepresentation") || !is_first_visit(x, reach)) {
     return()
   }
   if (is.object(x)) reach$classes <- union(reach$classes, c(class(x), "default"))
-  others <- attributes(x)[setdiff(names(attributes(x)), c("names", "dimnames", "row.names"))]
-  reach$pending <- c(reach$pending, Filter(is_composite, unname(others)))
   switch(typeof(x),
-    list = reach$pending <- c(reach$pending, Filter(is_composite_or_text, unname(unclass(x)))),
-    character = if (length(x) <= most_names) reach$names <- union(reach$names, possible_names(x)),
     language = visit_function(as.function(list(x), code_scope(x)), reach),
     closure = if (!isNamespace(environment(x))) visit_function(x, reach),
     environment = if (is_users(x)) {
@@ -52,12 +55,10 @@ visit <- function(x, reach) {
       add_probe(as.call(list(as.list.environment, x, all.names = TRUE)), reach)
     }
   )
-}
-
-is_composite <- function(x) is.recursive(x) || isS4(x)
-
-is_composite_or_text <- function(x) {
-  is.character(x) || is_composite(x) || (!is_gpu(x) && !is.null(attributes(x)))
+  # Of a formula's environment, only its own variables matter.
+  attached <- as.list(attributes(x))
+  attached <- Filter(may_hold_more, attached[!names(attached) %in% c("dimnames", ".Environment")])
+  unname(c(attached, if (typeof(x) == "list") `attributes<-`(x, NULL)))
 }
 
 # Only functions and environments can lead back to themselves.

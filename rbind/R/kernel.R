@@ -105,13 +105,21 @@ check_constants <- function(constants) {
 launch_kernel <- function(kernel, arguments, threads = NULL, device = NULL) {
   parameters <- kernel$parameters
   arguments <- arguments[parameters$name]
-  Map(check_kernel_argument, arguments, parameters$name, parameters$role, kernel$entry)
+  for (n in seq_along(arguments)) {
+    x <- arguments[[n]]
+    if (!is_gpu(x)) check_kernel_argument(x, parameters$name[n], parameters$role[n], kernel$entry)
+  }
   threads <- if (!is.null(threads)) check_threads(as_r(threads), kernel$entry)
-  device <- check_name(device, ".device", optional = TRUE)
+  if (!is.null(device)) device <- check_name(device, ".device", optional = TRUE)
   outputs <- checked(.Call(wrap__run_kernel, kernel$definition, arguments, threads, device))
-  Map(function(model, output) {
-    if (is.list(model)) output else with_attributes(output, user_attributes(model))
-  }, arguments[parameters$role == "output"], outputs)
+  models <- arguments[parameters$role == "output"]
+  names(outputs) <- names(models)
+  for (n in seq_along(models)) {
+    if (!is.list(models[[n]])) {
+      outputs[[n]] <- with_attributes(outputs[[n]], user_attributes(models[[n]]))
+    }
+  }
+  outputs
 }
 
 check_kernel_argument <- function(x, name, role, entry) {
@@ -133,8 +141,9 @@ check_threads <- function(threads, entry) {
 # calls, since neither language has names that begin with a dot.
 kernel_function <- function(entry, parameters, launch) {
   force(launch)
+  is_missing <- as.call(c(c, lapply(parameters$name, function(x) as.call(c(missing, as.name(x))))))
   .launch <- function(frame, extra) {
-    arguments <- given_arguments(entry, parameters$name, frame, extra)
+    arguments <- given_arguments(entry, parameters$name, frame, extra, eval(is_missing, frame))
     outputs <- launch(arguments, frame$.threads, frame$.device)
     if (length(outputs) == 1L) outputs[[1L]] else outputs
   }
@@ -144,16 +153,14 @@ kernel_function <- function(entry, parameters, launch) {
   structure(f, class = c("gpu_kernel", "function"))
 }
 
-given_arguments <- function(entry, names, frame, extra) {
+given_arguments <- function(entry, names, frame, extra, is_missing) {
   refuse <- function(...) abort(entry, ": ", ..., "; it takes ", toString(names))
   if (any(nzchar(names(extra)))) {
     refuse("there is no argument `", names(extra)[nzchar(names(extra))][1L], "`")
   } else if (length(extra) > 0L) {
     refuse("it was given ", length(names) + length(extra), " arguments")
   }
-  for (name in names) {
-    if (eval(as.call(list(missing, as.name(name))), frame)) refuse("`", name, "` is missing")
-  }
+  if (any(is_missing)) refuse("`", names[is_missing][1L], "` is missing")
   mget(names, frame)
 }
 

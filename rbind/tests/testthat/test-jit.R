@@ -159,6 +159,13 @@ test_that("guards reach through dots, names, formulas, objects and later methods
   expect_identical(values(), rep(3, 13))
 })
 
+test_that("a model's formula does not guard all that is around it", {
+  fit <- lm(mpg ~ wt, mtcars)
+  f <- counting(function(x) x * coef(fit)[[2]])
+  for (step in 1:3) f$call(step)
+  expect_identical(f$traces(), 1L)
+})
+
 test_that("an argument that waits is evaluated outside the code that first uses it", {
   scaled_by <- function(data) gpu_jit(function(b) sum(data * b))
   for (f in c(scaled_by(gpu_rnorm(3)), scaled_by(rnorm(3)))) {
