@@ -20,8 +20,8 @@ Math.gpu_array <- function(x, ...) {
 # For log(base = b, x), some versions of R give a method each value under the other's name.
 has_swapped_values <- function(call, frame) {
   Math.probe <- function(x, ...) unclass(x) # nolint: object_name_linter, object_usage_linter.
-  identical(names(match.call(function(...) NULL, call, envir = frame))[2L], "base") &&
-    log(base = 2, structure(8, class = "probe")) == 2
+  first <- names(match.call(function(...) NULL, call, envir = frame))[2L]
+  isTRUE(pmatch(first, "base") == 1L) && log(base = 2, structure(8, class = "probe")) == 2
 }
 
 #' @export

@@ -52,13 +52,15 @@ as_declared <- function(x, declared, subject) {
 
 check_narrow <- function(x, declared, subject) {
   limits <- narrow_ranges[[declared]]
-  if (is_gpu(x)) {
+  takes <- paste(subject, "takes only whole numbers from", limits[1L], "to", limits[2L])
+  if (!is_gpu(x)) {
+    if (!is.null(limits) && !are_whole(x, limits[1L], limits[2L])) abort(takes)
+  } else if (dtype(x) != declared) {
     # A traced array may stand for plain values.
-    if (!is_traced(x) && dtype(x) != declared) {
+    if (!is_traced(x)) {
       abort(subject, " is ", dtype(x), ", but the kernel declares ", declared, "; cast it first")
     }
-  } else if (!is.null(limits) && !are_whole(x, limits[1L], limits[2L])) {
-    abort(subject, " takes only whole numbers from ", limits[1L], " to ", limits[2L])
+    if (!is.null(limits)) gpu_assert(x >= limits[1L] & x <= limits[2L], takes)
   }
 }
 

@@ -1,10 +1,6 @@
 # S4 dispatches on a class, and ours hides "matrix" and "numeric", for which Matrix has its methods.
 # Left alone, it refuses a gpu_array or recurses for ever. These methods hand it plain values.
 
-# Matrix's solve() hands our arrays to base R's. That one is named in full, since we mask it.
-#' @rawNamespace S3method(base::solve,gpu_array)
-NULL
-
 # Those that take one of Matrix's objects and one of ours, in either order.
 paired_generics <- c(
   "Ops", "%*%", "crossprod", "tcrossprod", "kronecker", "solve",

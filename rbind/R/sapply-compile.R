@@ -125,7 +125,7 @@ apply_function <- function(f, arguments, scope, hint) {
   rule <- sapply_rules[[name]]
   if (is.null(rule)) refuse_call("`", name, "` can only be called by its name")
   if (make.names(name) != name && any(nzchar(names(arguments)))) {
-    refuse_call("the arguments of an operator cannot have names")
+    refuse_call("in a kernel, `", name, "` takes no argument by name")
   }
   folded <- if (name %in% constant_rules) folded_value(name, arguments)
   if (!is.null(folded)) {

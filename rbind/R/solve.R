@@ -6,7 +6,8 @@ least_condition <- function(a, b) {
   if (is_single(a) || is_single(a, b)) 2^-23 else .Machine$double.eps
 }
 
-#' @export
+# The generic is named in full, since we mask it.
+#' @rawNamespace S3method(base::solve,gpu_array)
 solve.gpu_array <- function(a, b, tol = least_condition(a, if (!missing(b)) b), ...) {
   operands <- c(list(a = a), if (!missing(b)) list(b = b))
   tol <- as_r(tol)
@@ -26,7 +27,7 @@ solve.gpu_array <- function(a, b, tol = least_condition(a, if (!missing(b)) b), 
 solve <- linalg_mask("solve", function(a, b, ...) {
   if (is_linpack(a)) {
     solve_factored(a, b)
-  } else if (is_gpu(a) || !is.object(a)) {
+  } else if ((is_gpu(a) || !is.object(a)) && (missing(b) || !isS4(b))) {
     solve.gpu_array(a, b, ...)
   }
 })

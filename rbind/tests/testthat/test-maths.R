@@ -126,6 +126,6 @@ test_that("log() takes its base by name, in any place", {
   passed_on <- function(...) log(...)
   for (base in list(2, gpu(2))) {
     expect_equal(as_r(c(log(base = base, gpu(8)), passed_on(base = base, x = gpu(8)))), c(3, 3))
-    expect_equal(as_r(log(gpu(8), base = base)), 3)
+    expect_equal(as_r(c(log(gpu(8), base = base), log(b = base, gpu(8)))), c(3, 3))
   }
 })

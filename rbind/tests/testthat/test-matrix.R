@@ -57,9 +57,10 @@ test_that("the masks leave S4 objects to the generics that they hide", {
   code <- c(
     "detach(package:anygpu); library(Matrix); library(anygpu, warn.conflicts = FALSE)",
     "s <- Matrix(c(1, 0, 0, 2, 3, 0), 3, sparse = TRUE)",
-    "cat(rowSums(s), crossprod(s)[1, 2], is_gpu(crossprod(gpu(diag(2)))))"
+    "cat(rowSums(s), crossprod(s)[1, 2], is_gpu(crossprod(gpu(diag(2)))), '')",
+    "cat(solve(gpu(diag(3) / 2), s)[2, 2])"
   )
-  expect_identical(run_script(code), "3 3 0 2 TRUE")
+  expect_identical(run_script(code), "3 3 0 2 TRUE 6")
 })
 
 test_that("other packages' products reach the device where R allows it", {

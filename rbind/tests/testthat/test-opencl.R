@@ -53,6 +53,7 @@ test_that("an argument must fit its narrow type", {
   expect_identical(as_r(f(gpu(5, "i8"), TRUE, 0L)), 6L)
   expect_identical(as_r(gpu_jit(function(x) f(x, 1, 0L))(5L)), 6L)
   expect_anygpu_error(f(300, 1, 0L), "f: `x` takes only whole numbers from -128 to 127")
+  expect_anygpu_error(gpu_jit(function(x) f(x, 1, 0L))(300L), "from -128 to 127")
   expect_anygpu_error(f(1, 65536, 0L), "f: `k` takes only whole numbers from 0 to 65535")
   expect_anygpu_error(f(gpu(300L), 1, 0L), "f: `x` is i32, but the kernel declares i8")
 })

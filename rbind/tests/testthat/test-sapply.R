@@ -154,7 +154,7 @@ test_that("R outside the subset is refused on every device, with the call", {
   refused(function(x) names(x) <- "a", "only a variable or its elements")
   refused(function(x) mean(x, trim = 0.1), "`mean(x, trim = 0.1)`")
   refused(function(x) dt(x, 2, ncp = 1), "`dt(x, 2, ncp = 1)`: its arguments must be among")
-  refused(`-`, "the arguments of an operator cannot have names", e1 = 1)
+  refused(`-`, "`-` takes no argument by name", e1 = 1)
   refused(function(x) for (i in 1:2) x, "it gives NULL")
   refused(function(x) x, "its arguments must be among (x)", 2)
   down <- function(n) if (n > 0) down(n - 1) else 0
