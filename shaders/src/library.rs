@@ -12,7 +12,7 @@ static DECLARATIONS: LazyLock<HashMap<String, String>> =
 
 /// `source`, followed by every library declaration that it needs.
 ///
-/// Float functions read `opaque_zero`, a `u32` that `source` must declare and set to 0.
+/// Float functions and the generator read `opaque_zero`, a `u32` that `source` must declare and set to 0.
 pub fn link(source: &str) -> String {
     let mut linked = source.to_owned();
     let mut included = HashSet::new();

@@ -22,7 +22,8 @@ fn threefry_rounds(start: RandomWords, is_odd: bool, key0: u32, key1: u32) -> Ra
 
 fn threefry(key0: u32, key1: u32, counter0: u32, counter1: u32) -> RandomWords {
     let key2 = key0 ^ key1 ^ 0x1bd11bdau;
-    var x = RandomWords(counter0 + key0, counter1 + key1);
+    // Of a lone draw all else is uniform, and Mesa 22 takes exponential time to find that out.
+    var x = RandomWords((opaque_zero ^ counter0) + key0, counter1 + key1);
     x = threefry_rounds(x, false, key1, key2 + 1u);
     x = threefry_rounds(x, true, key2, key0 + 2u);
     x = threefry_rounds(x, false, key0, key1 + 3u);
