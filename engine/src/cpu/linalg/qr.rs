@@ -97,9 +97,9 @@ fn inner_products(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {
     }
     let first = || inner_products(left.get(..half, ..), right.get(..half, ..));
     let second = || inner_products(left.get(half.., ..), right.get(half.., ..));
-    let (mut sum, rest) = match threads_for([rows, left.ncols(), right.ncols()]) {
-        Par::Seq => (first(), second()),
-        _ => rayon::join(first, second),
+    let (mut sum, rest) = match threads_for([rows, left.ncols(), right.ncols()]) == Par::Seq {
+        true => (first(), second()),
+        false => rayon::join(first, second),
     };
     sum += rest;
     sum
