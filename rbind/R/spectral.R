@@ -6,7 +6,8 @@ NULL
 #' @export
 svd <- linalg_mask("svd", function(x, nu = min(dim(x)), nv = min(dim(x))) {
   if (is_sides(x) && !is.matrix(x)) x <- as_column(x)
-  if (!is_real_matrix(x) || !is_one_between(as_r(nu), 0, Inf) || !is_one_between(as_r(nv), 0, Inf)) {
+  is_count <- function(n) is_one_between(as_r(n), 0, Inf)
+  if (!is_real_matrix(x) || !is_count(nu) || !is_count(nv)) {
     return(NULL)
   }
   counts <- pmin(c(u = as_r(nu)[[1L]], v = as_r(nv)[[1L]]), dim(x))
