@@ -3,7 +3,8 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, readdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -68,7 +69,8 @@ async function compileInChromium(shaders) {
     browser.kill();
     await exited;
     server.close();
-    rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    // Chromium's children may still be writing. Unlike rmSync, this lists the folder at each retry.
+    await rm(profile, { recursive: true, force: true, maxRetries: 10 });
   }
 }
 
