@@ -80,6 +80,7 @@ pub struct DeviceInfo {
 /// should call this first, since a driver can crash if it is unloaded while busy.
 #[cfg(not(target_family = "wasm"))]
 pub fn finish() -> Result<()> {
+    gpu::finish_compiling();
     let devices: Vec<Device> = lock(&GPUS).iter().map(|&(_, device)| device).collect();
     let working = devices.iter().filter(|device| !device.is_lost());
     // One device's failure is no reason to leave another busy.

@@ -1,7 +1,7 @@
 //! Compiling and launching the kernels that users write.
 
 use super::batch::{Batch, MAX_GRID_SIDE};
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, in_driver};
 use super::translate::{Language, Module, ShaderCode};
 use super::{Buffer, Gpu};
 use crate::error::{Result, bail};
@@ -54,8 +54,8 @@ impl Gpu {
         Module::of_custom(shader, self.has_doubles()).map(drop)
     }
 
-    pub fn compile_custom(&self, call: &CustomCall) -> Result<CompiledCustom> {
-        let build = || {
+    pub fn compile_custom(&'static self, call: &Arc<CustomCall>) -> Result<CompiledCustom> {
+        let build = move |call: &CustomCall| {
             let storage = call.arrays.iter().flat_map(|array| {
                 let kind = BufferBindingType::Storage { read_only: !array.is_output };
                 std::iter::repeat_n(kind, array.pages(self.page_bytes()))
@@ -64,7 +64,9 @@ impl Gpu {
             let module = Module::of_custom(&call.shader, self.has_doubles())?;
             self.pipeline(module, kinds, 0, false)
         };
-        self.pipelines.get_or_make(&call.shader.key, build).map(CompiledCustom)
+        let (is_known, call) = (self.pipelines.has(&call.shader.key), call.clone());
+        let cached = move || self.pipelines.get_or_make(&call.shader.key, || build(&call));
+        if is_known { cached() } else { in_driver(move |_| cached()) }.map(CompiledCustom)
     }
 
     /// Each page of an array, without the room that the pool left after it.

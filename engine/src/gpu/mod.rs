@@ -22,6 +22,8 @@ pub use adapter::{Adapter, Profile, adapters, first_in_line};
 pub use batch::Batch;
 pub use custom::{CompiledCustom, ScalarArgument, custom_shader};
 pub use emit::MAX_INDEX;
+#[cfg(not(target_family = "wasm"))]
+pub use pipeline::finish_compiling;
 pub use pipeline::{Compiled, compile_together};
 pub use translate::{Language, ShaderCode};
 

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use wgpu::BufferBindingType;
 
 pub struct Pipeline {
@@ -28,16 +29,46 @@ pub struct Compiled {
 
 /// Compiles the kernels of one plan. A driver takes tens of milliseconds for each new shader, so
 /// those share the host's threads.
-pub fn compile_together(kernels: &[(&Gpu, &Kernel)]) -> Result<Vec<Compiled>> {
+pub fn compile_together(kernels: &[(&'static Gpu, &Kernel)]) -> Result<Vec<Compiled>> {
     let launches = kernels.iter().map(|(gpu, kernel)| Ok((*gpu, gpu.emit(kernel)?)));
     let launches = launches.collect::<Result<Vec<_>>>()?;
     let mut seen = FxHashSet::default();
-    let new: Vec<(&Gpu, &Shader)> = (launches.iter())
+    let new: Vec<(&Gpu, Shader)> = (launches.iter())
         .flat_map(|(gpu, launch)| launch.shaders.iter().map(move |shader| (*gpu, shader)))
         .filter(|(gpu, shader)| !gpu.pipelines.has(&shader.source) && seen.insert(&shader.source))
+        .map(|(gpu, shader)| (gpu, shader.clone()))
         .collect();
-    new.into_par_iter().try_for_each(|(gpu, shader)| gpu.cached(shader).map(drop))?;
+    if !new.is_empty() {
+        in_driver(move |is_abandoned| {
+            let wanted = new.par_iter().filter(|_| !is_abandoned.load(Relaxed));
+            wanted.try_for_each(|(gpu, shader)| gpu.cached(shader).map(drop))
+        })?;
+    }
     launches.into_iter().map(|(gpu, launch)| gpu.ready(launch)).collect()
+}
+
+/// Shared by the threads that are compiling for a caller who may have left.
+#[cfg(not(target_family = "wasm"))]
+static COMPILING: std::sync::RwLock<()> = std::sync::RwLock::new(());
+
+/// A driver's compiler cannot be stopped, so an interrupt leaves it to finish into the cache.
+pub(super) fn in_driver<T: Send + 'static>(
+    work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    #[cfg(not(target_family = "wasm"))]
+    if crate::support::interrupt::is_watched() {
+        return crate::support::interrupt::abandonable(|is_abandoned| {
+            let _compiling = COMPILING.read();
+            work(is_abandoned)
+        });
+    }
+    work(&AtomicBool::new(false))
+}
+
+/// Waits for what interrupts have left in a driver's compiler.
+#[cfg(not(target_family = "wasm"))]
+pub fn finish_compiling() {
+    drop(COMPILING.write());
 }
 
 impl Gpu {

@@ -74,8 +74,12 @@ pub use native::{abandonable, is_watched};
 #[cfg(not(target_family = "wasm"))]
 mod native {
     use super::{INTERVAL, Result, WATCH, check};
+    use crate::error::error;
     use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
     use std::sync::{Arc, mpsc};
+
+    /// As a main thread has, since a driver's compiler recurses.
+    const STACK_BYTES: usize = 8 << 20;
 
     pub fn is_watched() -> bool {
         WATCH.with_borrow(Option::is_some)
@@ -88,10 +92,11 @@ mod native {
     ) -> Result<T> {
         let (is_abandoned, (running, ended)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
         let flag = is_abandoned.clone();
-        let thread = std::thread::spawn(move || {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             let _running: mpsc::Sender<()> = running;
             work(&flag)
         });
+        let thread = thread.map_err(|fault| error!(OutOfMemory, "no thread can start: {fault}"))?;
         while ended.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
             check().inspect_err(|_| is_abandoned.store(true, Relaxed))?;
         }

@@ -16,7 +16,7 @@ pub struct Launch {
 }
 
 /// Its bindings are numbered in this order: those that it reads, those that it writes, parameters.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Shader {
     /// Not yet linked with the library.
     pub source: String,
