@@ -4,6 +4,10 @@ can_scan <- function(op, x) is_nonempty_real(x) || (is_nonempty_operand(x) && op
 
 # Base R's form, which runs through all the elements.
 cumulate <- function(op, x) {
+  result <- .External(c_shortcut, "scan", op, x)
+  if (!is.null(result)) {
+    return(result)
+  }
   if (can_scan(op, x)) `names<-`(operate("scan", op, list(as.vector(x)), axis = 1L), names(x))
 }
 

@@ -35,6 +35,7 @@ test_that("shortcuts for one operand agree with the R code", {
   axes <- list(NULL, 1, 2L, 2:1, c(1, 1), 3, 0, -1, 1.5, NA, NA_integer_, TRUE, "a", numeric())
   calls <- c(
     t, sum, range, any, rowSums, colMeans, as_r, function(x) rowSums(x, dims = 2),
+    cumsum, cumprod, cummin, cummax,
     with_each(function(x, na_rm) max(x / (x > 2) * 0, na.rm = na_rm), list(TRUE, FALSE, NA, 1L)),
     with_each(function(x, axis) apply(x, axis, max), axes), with_each(gpu_argmin, axes),
     with_each(gpu_reshape, c(shapes, axes, 6)), with_each(gpu_broadcast, c(shapes, axes))

@@ -41,6 +41,7 @@ extern "C" fn anygpu_shortcut(arguments: Argument) -> Unprotected {
         match shortcut {
             "binary" => binary(op, labelled(x)?, labelled(y)?),
             "unary" => apply_function(op, labelled(x)?)?.ok_or(Declined),
+            "scan" => scan(op, bare(x)?),
             "product" => product(op, bare(x)?, bare(y)?),
             "outer" => outer(op, bare(x)?, bare(y)?),
             "keep" | "reduce" => summary(op, bare(x)?, (y, shortcut == "keep"), flag(z)?),
@@ -147,6 +148,12 @@ fn product<'a>(op: &'a str, x: Operand<'a>, y: Operand<'a>) -> Attempt {
 fn outer<'a>(op: &'a str, x: Operand<'a>, y: Operand<'a>) -> Attempt {
     require(!x.has_dim && !y.has_dim)?;
     by_rule(("elementwise", op), smallvec![x, y], &[])
+}
+
+/// Of a vector of floats.
+fn scan<'a>(op: &'a str, x: Operand<'a>) -> Attempt {
+    require(!x.has_dim && x.kind.0.is_float())?;
+    by_rule(("scan", op), smallvec![x], &[("axis", &[1.0])])
 }
 
 /// Of floats. `axes` are those to keep, or else those to reduce, and `NULL` reduces all.
