@@ -91,15 +91,16 @@ TORTURE ?= ^(vector|errors|files|long-integers|control|gradient|kernel|opencl|ex
 test-r-torture: test-builds
 	mkdir -p "$(CACHE)/r-torture"
 	scripts/torture-r "$(CACHE)/r-torture"
-	R_LIBS="$(CACHE)/r-torture:$$R_LIBS" ANYGPU_DEVICE=cpu $(R_TESTS) '$(TORTURE)'
+	R_LIBS="$(CACHE)/r-torture:$$R_LIBS" ANYGPU_DEVICE=cpu ANYGPU_TEST_STEPS=10 \
+		$(R_TESTS) '$(TORTURE)'
 
 # The layers report a fault by printing it, and the test itself passes. They slow down with each submit,
-# and do not get through the loops of 100,000 steps.
+# so the long loops are shortened.
 test-validation: test-builds
 	@scripts/setup validation
 	VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
 		VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT \
-		$(CARGO_TEST) --lib -- --skip ::cpu --skip loops:: >"$(CACHE)/validation.log"
+		ANYGPU_TEST_STEPS=2000 $(CARGO_TEST) --lib -- --skip ::cpu >"$(CACHE)/validation.log"
 	! grep -E 'Validation (Error|Warning)' "$(CACHE)/validation.log"
 
 # For instance: make soak MINUTES=2

@@ -9,8 +9,11 @@ cases! { alone:
 }
 cases! { shared: a_chain_too_large_to_store_is_planned_and_dropped_without_recursion }
 
-const STEPS: u64 = 100_000;
 const START: [f32; 3] = [0.0, 1.0, -5.0];
+
+fn long() -> u64 {
+    std::env::var("ANYGPU_TEST_STEPS").map_or(100_000, |steps| steps.parse().unwrap())
+}
 
 /// Runs `x = x * a + b`. `each_step` sees the array and its expected values.
 fn iterate(
@@ -37,14 +40,14 @@ fn iterate(
 }
 
 fn a_loop_that_never_reads(device: Device) -> Outcome {
-    let kernels = counted(|stats| stats.kernels, || iterate(device, STEPS, |_, _| Ok(())));
-    assert!(kernels <= STEPS / 50, "{kernels} kernels");
+    let kernels = counted(|stats| stats.kernels, || iterate(device, long(), |_, _| Ok(())));
+    assert!(kernels <= long() / 50, "{kernels} kernels");
     Ok(())
 }
 
 fn a_loop_that_reads_every_step(device: Device) -> Outcome {
     let read = |x: &Array, expected| x.to_vec::<f32>().map(|values| assert_eq!(values, expected));
-    assert_eq!(counted(|stats| stats.kernels, || iterate(device, STEPS, read)), STEPS);
+    assert_eq!(counted(|stats| stats.kernels, || iterate(device, long(), read)), long());
     Ok(())
 }
 
@@ -78,7 +81,7 @@ fn a_loop_over_uploads_lets_go_of_them(device: Device) -> Outcome {
 
 fn a_chain_too_large_to_store_is_planned_and_dropped_without_recursion(device: Device) -> Outcome {
     let mut x = Array::full(&[1 << 24, 1 << 24], 0, DType::I32, device)?;
-    for _ in 0..STEPS {
+    for _ in 0..100_000 {
         x = (x + 1)?;
     }
     assert!(x.explain()?.steps.len() > 100);

@@ -120,9 +120,11 @@ test_that("a derivative is never lost silently", {
   expect_anygpu_error(gpu_gradient(function(x) 1)("a"), "no number to differentiate by")
   expect_identical(as_r(slope(sum)[[1]]), c(1, 1))
   skip_if_not(runs_all)
+  # Under gctorture() each step takes seconds.
+  steps <- as.numeric(Sys.getenv("ANYGPU_TEST_STEPS", 1200))
   one_by_one <- function(x) {
-    for (i in 1:1200) x[1] <- x[1] + x[2]
+    for (i in seq_len(steps)) x[1] <- x[1] + x[2]
     x[1]
   }
-  expect_identical(as_r(slope(one_by_one)$x), c(1, 1200))
+  expect_identical(as_r(slope(one_by_one)$x), c(1, steps))
 })
