@@ -15,7 +15,10 @@ bytes_held <- function() with(gpu_stats(), bytes_in_use + bytes_pooled)
 
 measured <- function(extents) {
   before <- bytes_held()
-  inputs <- gpu_eval(shared$random_inputs(name, extents, uniform))
+  inputs <- shared$random_inputs(name, extents, uniform)
+  # At the larger size a random matrix is singular, as far as f32 can tell.
+  if (name == "solve") diag(inputs[[1]]) <- sqrt(extents[1])
+  gpu_eval(inputs)
   call <- function() gpu_eval(do.call(shared$work[[name]], inputs))
   call()
   peak <- bytes_held() - before

@@ -34,8 +34,10 @@ class Row:
         if self.work in ("matmul", "chol", "solve", "eigen"):
             # The right sides of solve stay as few.
             return tuple(round(n * 10**0.5) if n > 16 else n for n in self.extents), 10**1.5
-        logarithms = math.log(10 * first, first) if self.work in ("sort", "fft") else 1
-        return (10 * first, *rest), 10 * logarithms
+        # A longer transform would not fit one binding, which is its limit.
+        times = 8 if self.work == "fft" else 10
+        logarithms = math.log(times * first, first) if self.work in ("sort", "fft") else 1
+        return (times * first, *rest), times * logarithms
 
 
 def fused_rows(shrink: int) -> list[Row]:

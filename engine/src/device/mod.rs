@@ -36,6 +36,7 @@ struct Opened {
     description: String,
     place: Place,
     shares_host_memory: bool,
+    own_memory: Option<usize>,
     backend: Backend,
 }
 
@@ -73,6 +74,11 @@ impl Device {
     /// Whether its arrays take the machine's own memory, as on the CPU and on an integrated GPU.
     pub fn shares_host_memory(&self) -> bool {
         self.0.shares_host_memory
+    }
+
+    /// The bytes of a card's own memory, which other programs may be using too. Only Vulkan tells.
+    pub fn own_memory(&self) -> Option<usize> {
+        self.0.own_memory
     }
 
     /// Whether it has failed for good, as when a driver resets. Its arrays are then gone.

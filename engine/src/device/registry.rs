@@ -23,6 +23,7 @@ static CPU: LazyLock<Opened> = LazyLock::new(|| Opened {
         max_len: usize::MAX,
     },
     shares_host_memory: true,
+        own_memory: None,
     backend: Backend::Cpu(Cpu::new(HOST_MEMORY.with_swap)),
 });
 
@@ -264,6 +265,7 @@ async fn register(adapter: &Adapter, key: Key) -> Result<Device> {
             max_len: gpu::MAX_INDEX,
         },
         shares_host_memory: adapter.shares_host_memory(),
+        own_memory: adapter.own_memory(),
         backend: Backend::Gpu(Box::new(gpu)),
     })));
     gpus.push((key, device));

@@ -185,6 +185,26 @@ impl Adapter {
             || self.info.device_type == DeviceType::IntegratedGpu
     }
 
+    /// The bytes of a card's memory. wgpu does not say, so this asks Vulkan.
+    #[cfg(any(windows, target_os = "linux"))]
+    pub fn own_memory(&self) -> Option<usize> {
+        const DEVICE_LOCAL: u32 = 1;
+        // SAFETY: the handles are only read, while the guard keeps them alive.
+        let memory = unsafe {
+            let vulkan = self.inner.as_hal::<wgpu::hal::api::Vulkan>()?;
+            let instance = vulkan.shared_instance().raw_instance();
+            instance.get_physical_device_memory_properties(vulkan.raw_physical_device())
+        };
+        let heaps = memory.memory_heaps_as_slice().iter();
+        let local = heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
+        local.map(|heap| heap.size as usize).max().filter(|_| !self.shares_host_memory())
+    }
+
+    #[cfg(not(any(windows, target_os = "linux")))]
+    pub fn own_memory(&self) -> Option<usize> {
+        None
+    }
+
     /// Simple instructions a second on a typical adapter of this kind. A guess and not a
     /// measurement, so that whatever it decides is the same on every run.
     pub(super) fn speed(&self) -> f64 {

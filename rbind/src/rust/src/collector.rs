@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 /// Growth beyond three times what is live, within these bounds, is collected whatever that costs.
 const HEADROOM: (u64, u64) = (256 << 20, 4 << 30);
+/// Where a card's size is known, the upper bound is that over this.
+const CARD_SHARES: u64 = 4;
 /// A memory limit shrinks that, but no further than this.
 const LEAST_HEADROOM: u64 = 1 << 20;
 /// Growth beyond this is collected if that is cheap, since a reused buffer beats a fresh one.
@@ -80,7 +82,9 @@ fn collect_young() {
 
 fn headroom(live: u64) -> u64 {
     let widened = WIDENED.get().filter(|(_, end)| !has_passed(Some(*end)));
-    let usual = (3 * live).max(widened.map_or(0, |(bytes, _)| bytes)).clamp(HEADROOM.0, HEADROOM.1);
+    let wanted = (3 * live).max(widened.map_or(0, |(bytes, _)| bytes.min(HEADROOM.1)));
+    let most = placement::default_own_memory().map_or(HEADROOM.1, |card| card as u64 / CARD_SHARES);
+    let usual = wanted.min(most).max(HEADROOM.0);
     // When base R asks for values the collector is off, so that must find room without a retry.
     let room = placement::default_memory_limit().map(|limit| (limit as u64).saturating_sub(live));
     room.map_or(usual, |room| usual.min(room / 2).max(LEAST_HEADROOM))
@@ -90,9 +94,12 @@ fn headroom(live: u64) -> u64 {
 /// card would spend most of a loop waiting for those, so it gets more room until they are cheap.
 fn make_room(live: u64, headroom: u64) {
     collect_young();
+    let is_cheap = has_passed(FULL_RESTED_AT.get());
+    // More may be live than was last counted, and the little room left would mean collecting at every call.
+    let tolerated = if is_cheap { headroom / 8 } else { headroom / 4 * 3 };
     let mut next = headroom;
-    if weight_in_use() > live + headroom / 4 * 3 {
-        if !has_passed(FULL_RESTED_AT.get()) && placement::default_is_a_card() {
+    if weight_in_use() > live + tolerated {
+        if !is_cheap && placement::default_is_a_card() {
             next *= 2;
         }
         collect_all();

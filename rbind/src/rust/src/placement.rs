@@ -80,6 +80,10 @@ pub fn default_is_a_card() -> bool {
     DEFAULT.get().is_some_and(|(device, _)| !device.shares_host_memory())
 }
 
+pub fn default_own_memory() -> Option<usize> {
+    DEFAULT.get().and_then(|(device, _)| device.own_memory())
+}
+
 pub fn default_memory_limit() -> Option<usize> {
     DEFAULT.get().and_then(|(device, _)| device.memory_limit())
 }
