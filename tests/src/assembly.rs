@@ -10,6 +10,7 @@ use fastrand::Rng;
 
 cases! { shared on cpu gpu baseline paged: concatenation, padding_and_updates, an_update_spares_whoever_holds_the_old }
 cases! { shared: many_parts, tiles_and_triangles, sequences, bad_shapes, a_pending_result_patches_its_own_broadcast }
+cases! { shared on cpu gpu: long_parts }
 cases! { alone: an_update_needs_no_second_buffer }
 
 fn concatenation(device: Device) -> Outcome {
@@ -62,6 +63,18 @@ fn padding_and_updates(device: Device) -> Outcome {
             &updated,
             &host.permute(&[1, 0]).updated(&[31, 1], &[1, 1], &patch),
         );
+    }
+    Ok(())
+}
+
+/// On the CPU several threads share each, and their shares end in the middle of a line.
+fn long_parts(device: Device) -> Outcome {
+    let rng = &mut Rng::with_seed(3);
+    let host = Host::random(&[211, 2203], DType::F64, rng);
+    let (x, patch) = (host.on(device), Host::random(&[101, 1100], DType::F64, rng));
+    for steps in [[1, 1], [2, 1], [2, 2]] {
+        let updated = x.update_step(&[5, 3], &steps, &patch.on(device))?;
+        assert_same("long parts", &updated, &host.updated(&[5, 3], &steps, &patch));
     }
     Ok(())
 }

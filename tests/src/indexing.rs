@@ -34,6 +34,11 @@ fn takes(device: Device) -> Outcome {
             &expected,
         );
     }
+    let digits = Array::from_slice(&[0, 10, 20, 30, 40], &[5], device)?;
+    for run in [[1, 2, 3, 4], [1, 3, 2, 4], [0, 1, 1, 3], [4, 3, 2, 1]] {
+        let taken = digits.take(&Array::from_slice(&run, &[4], device)?, 0)?;
+        assert_eq!(taken.to_vec::<i32>()?, run.map(|n| 10 * n));
+    }
     assert_eq!(view.take(&Array::full(&[0], 0, DType::I32, device)?, 1)?.shape(), [8, 0]);
     Ok(())
 }

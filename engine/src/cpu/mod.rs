@@ -36,10 +36,13 @@ pub struct Cpu {
 }
 
 /// A kernel whose programs have their registers.
-pub struct Compiled {
-    body: Steps,
-    terms: Option<Steps>,
-    lines: Option<lines::Compiled>,
+pub enum Compiled {
+    /// Any work of its own, and then the body.
+    WithBody {
+        terms: Option<Steps>,
+        body: Steps,
+    },
+    Lines(lines::Compiled),
 }
 
 pub fn compile(kernel: &Kernel) -> Compiled {
@@ -48,10 +51,7 @@ pub fn compile(kernel: &Kernel) -> Compiled {
             let results: Vec<_> = totals.iter().map(|total| total.term).collect();
             Some(Steps::new(terms, &results, &[], reduce::blocking(shape)))
         }
-        _ => None,
-    };
-    let lines = match &kernel.work {
-        Work::Lines(work) => Some(lines::compile(kernel, work)),
+        Work::Lines(work) => return Compiled::Lines(lines::compile(kernel, work)),
         _ => None,
     };
     let computed = (0..kernel.outputs.len()).filter(|&n| !receives_result(kernel, n));
@@ -60,7 +60,7 @@ pub fn compile(kernel: &Kernel) -> Compiled {
     let store = |(value, target)| Store { value, target, place: Access::identity(kernel.len) };
     let stores: Vec<Store> = computed.zip(0..).map(store).collect();
     let body = Steps::new(&kernel.body, &[], &stores, blocking);
-    Compiled { body, terms, lines }
+    Compiled::WithBody { terms, body }
 }
 
 /// Whether the kernel's work writes this output itself. A copy of such an output is left to the body.
@@ -141,10 +141,13 @@ impl Cpu {
         let sizes = &kernel.inputs;
         let operands =
             Operands { inputs, sizes, scalars, results: &[], targets: &[], is_abandoned };
-        if let Some(lines) = &compiled.lines {
-            lines.run(operands, outputs.iter_mut().map(|buffer| &mut buffer[..]));
-            return Ok(());
-        }
+        let (terms, body) = match compiled {
+            Compiled::WithBody { terms, body } => (terms, body),
+            Compiled::Lines(lines) => {
+                lines.run(operands, outputs.iter_mut().map(|buffer| &mut buffer[..]));
+                return Ok(());
+            }
+        };
         let mut scratch = Vec::new();
         for output in kernel.outputs.iter().filter(|output| !output.written) {
             scratch.push(self.allocate(kernel.len * kernel.body[output.value].dtype.width())?);
@@ -159,7 +162,7 @@ impl Cpu {
             }
         }
 
-        match (&kernel.work, &compiled.terms) {
+        match (&kernel.work, terms) {
             (Work::Reduce { shape, totals, .. }, Some(terms)) => {
                 reduce::run(terms, operands, shape, totals, results.reborrow());
             }
@@ -172,10 +175,10 @@ impl Cpu {
             }
             _ => {}
         }
-        if !compiled.body.is_idle() {
+        if !body.is_idle() {
             let results: Vec<&[u8]> = results.iter_mut().map(|(bytes, _)| &*bytes).collect();
             let operands = Operands { results: &results, targets: &targets, ..operands };
-            run_body(&compiled.body, operands, kernel.len);
+            run_body(body, operands, kernel.len);
         }
         Ok(())
     }

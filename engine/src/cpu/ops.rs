@@ -7,6 +7,8 @@ use crate::graph::{DType, ReduceOp, ScalarOp};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use half::{bf16, f16};
 use pulp::{Arch, Simd, WithSimd};
+use std::num::Wrapping;
+use std::ops::{BitAnd, BitXor, Neg};
 use std::sync::LazyLock;
 
 /// A row is totalled in this many interleaved parts, on every instruction set.
@@ -139,13 +141,19 @@ impl Blocks<'_> {
         }
     }
 
+    /// By masks, since a compiler makes a branch of an `if` between two loads.
     #[inline(always)]
-    fn select<T: Pod>(self) {
+    fn select<T: Pod + From<u8>>(self)
+    where
+        Wrapping<T>: Neg<Output = Wrapping<T>> + BitAnd<Output = Wrapping<T>>,
+        Wrapping<T>: BitXor<Output = Wrapping<T>>,
+    {
         let [conditions, yes, no] = [0, 1, 2].map(|n| self.operands[n]);
         let choices = cast_slice::<u8, T>(yes).iter().zip(cast_slice::<u8, T>(no));
         let rows = conditions.iter().zip(choices);
         for (out, (&condition, (&yes, &no))) in cast_slice_mut(self.out).iter_mut().zip(rows) {
-            *out = if condition != 0 { yes } else { no };
+            let [holds, yes, no] = [T::from(condition), yes, no].map(Wrapping);
+            *out = (no ^ ((yes ^ no) & -holds)).0;
         }
     }
 }

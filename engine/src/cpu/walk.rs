@@ -114,8 +114,17 @@ impl Walk {
 }
 
 pub fn gather<T: Pod>(source: &[u8], positions: &[u32], block: &mut [u8]) {
-    let source = cast_slice::<u8, T>(source);
-    for (element, &position) in cast_slice_mut(block).iter_mut().zip(positions) {
+    let (source, block) = (cast_slice::<u8, T>(source), cast_slice_mut::<u8, T>(block));
+    // A choice of whole lines of a matrix reads them in runs.
+    let (positions, first) = (&positions[..block.len()], positions[0] as usize);
+    if let Some(run) = source.get(first..).and_then(|rest| rest.get(..positions.len()))
+        && positions[run.len() - 1] as usize == first + run.len() - 1
+        && (positions.iter().zip(&positions[1..]))
+            .fold(true, |is_run, (at, &next)| is_run & (at.wrapping_add(1) == next))
+    {
+        return block.copy_from_slice(run);
+    }
+    for (element, &position) in block.iter_mut().zip(positions) {
         *element = source[(position as usize).min(source.len() - 1)];
     }
 }

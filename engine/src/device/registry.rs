@@ -23,7 +23,7 @@ static CPU: LazyLock<Opened> = LazyLock::new(|| Opened {
         max_len: usize::MAX,
     },
     shares_host_memory: true,
-        own_memory: None,
+    own_memory: None,
     backend: Backend::Cpu(Cpu::new(HOST_MEMORY.with_swap)),
 });
 

@@ -2,10 +2,11 @@
 
 use crate::cpu::blocks::{BLOCK, TASK};
 use crate::cpu::memory::{Memory, by_width};
+use crate::cpu::target::Target;
 use crate::cpu::walk::{Span, Walk};
 use crate::graph::{Access, DType};
 use crate::plan::Load;
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::Pod;
 use rayon::prelude::*;
 
 /// An input with no bytes is the base that the output already holds. Then `OVERWRITING` is held, so
@@ -23,27 +24,31 @@ fn copy<T: Pod>(
     (target, to): (&mut [u8], &Access),
     in_place: bool,
 ) {
-    let (from, width) = (Walk::new(from, 0), size_of::<T>());
-    let read =
-        |first, run: &mut [u8]| from.read::<T>(source, Span::row(first, run.len() / width), run);
-    let mut block = Memory::new(BLOCK * width);
-    Walk::new(to, 0).runs(Span::row(0, to.extent(0)), |run, at, stride| {
-        if stride == 1 {
-            return match &mut target[at * width..][..run.len() * width] {
-                bytes if in_place || run.len() <= TASK => read(run.start, bytes),
-                bytes => (bytes.par_chunks_mut(TASK * width).enumerate())
-                    .for_each(|(part, bytes)| read(run.start + part * TASK, bytes)),
-            };
-        }
-        let target = cast_slice_mut::<u8, T>(target);
-        for done in (0..run.len()).step_by(BLOCK) {
-            let block = &mut block[..BLOCK.min(run.len() - done) * width];
-            read(run.start + done, block);
-            for (&element, step) in cast_slice(block).iter().zip(done as isize..) {
-                target[at.wrapping_add_signed(step * stride)] = element;
+    let (len, width, target) = (to.extent(0), size_of::<T>(), Target::new(target));
+    let (from, to) = (Walk::new(from, 0), Walk::new(to, 0));
+    let copy_task = |first: usize| {
+        let mut block = None;
+        to.runs(Span::row(first, TASK.min(len - first)), |run, at, stride| {
+            if stride == 1 {
+                // SAFETY: a place has a position of its own for each element, and tasks share none.
+                let bytes = unsafe { target.part(at * width, run.len() * width) };
+                return from.read::<T>(source, Span::row(first + run.start, run.len()), bytes);
             }
-        }
-    });
+            let block = block.get_or_insert_with(|| Memory::new(BLOCK * width));
+            for start in run.clone().step_by(BLOCK) {
+                let span = Span::row(first + start, BLOCK.min(run.end - start));
+                let block = &mut block[..span.len * width];
+                from.read::<T>(source, span, block);
+                // SAFETY: as above.
+                unsafe { target.write::<T>(&to, span, block) };
+            }
+        });
+    };
+    if in_place || len <= TASK {
+        (0..len).step_by(TASK).for_each(copy_task);
+    } else {
+        (0..len.div_ceil(TASK)).into_par_iter().for_each(|task| copy_task(task * TASK));
+    }
 }
 
 #[cfg(test)]
