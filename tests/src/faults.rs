@@ -2,7 +2,7 @@
 
 use crate::errors::assert_fails;
 use crate::targets::{self, Outcome, cases};
-use anygpu::{Array, DType, Device, ErrorKind, Order, interruptible};
+use anygpu::{Array, DType, Device, ErrorKind, Kernel, Order, interruptible};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -10,6 +10,7 @@ cases! { alone on paged: a_lost_device_is_opened_again, killed_work_is_never_zer
 cases! { alone: memory_runs_out_at_a_limit, a_loop_keeps_within_a_limit }
 cases! { alone: an_update_in_place_survives_a_later_failure }
 cases! { alone on cpu gpu: a_long_kernel_is_interrupted, an_endless_loop_is_interrupted }
+cases! { alone on gpu: a_compile_is_interrupted }
 
 const GONE: &str = "The values of its arrays are gone";
 
@@ -145,4 +146,29 @@ fn an_endless_loop_is_interrupted(device: Device) -> Outcome {
     });
     assert_eq!(start[0].to_vec::<i32>()?, [0, 1, 2, 3]);
     Ok(())
+}
+
+/// Its statements come to nothing, and there are more of them until the compiler is slow enough.
+fn a_compile_is_interrupted(device: Device) -> Outcome {
+    for statements in [2000, 8000, 32_000] {
+        let kernel = Kernel::new(&format!(
+            "var<storage, read_write> y: array<i32>;
+             @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{
+                 var v = y[id.x]; {} y[id.x] += 1;
+             }}",
+            "v = v * v + 3;".repeat(statements)
+        ))?;
+        let result = kernel.call().with("y", &ramp(3, device)?).run()?.remove(0);
+        let launched = anygpu::stats().kernels;
+        let outcome = interruptible(|| true, || result.to_vec::<i32>());
+        if anygpu::stats().kernels == launched {
+            assert_fails(outcome, ErrorKind::Interrupted, "interrupted");
+            anygpu::finish()?;
+            let compiles = anygpu::stats().compiles;
+            assert_eq!(result.to_vec::<i32>()?, [1, 2, 3]);
+            assert_eq!(anygpu::stats().compiles, compiles, "what was left to finish is kept");
+            return Ok(());
+        }
+    }
+    panic!("every kernel was launched");
 }

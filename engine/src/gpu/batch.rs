@@ -11,6 +11,7 @@ use crate::support::lock;
 use crate::support::stats::SUBMITS;
 use smallvec::{SmallVec, smallvec};
 use std::sync::MutexGuard;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Room for the parameters of one submit, where they are not immediates.
 pub const PARAM_BUFFER_BYTES: usize = 256 << 10;
@@ -121,7 +122,12 @@ impl Batch<'_> {
         immediates: Option<&[u8]>,
         workgroups: usize,
     ) {
-        let pass = self.commands().pass();
+        let commands = self.commands();
+        if pipeline.awaits_compiler.swap(false, Relaxed) {
+            // So the queue waits for these, which can be interrupted. Mesa's next submit could not.
+            commands.fullness = f64::INFINITY;
+        }
+        let pass = commands.pass();
         pass.set_pipeline(&pipeline.pipeline);
         pass.set_bind_group(0, group, &[]);
         if let Some(immediates) = immediates {
@@ -166,7 +172,7 @@ impl Batch<'_> {
     /// Sends what has been recorded. A batch that is dropped without this runs nothing more.
     pub fn submit(&mut self) -> Result<()> {
         let Some(mut commands) = self.commands.take() else { return Ok(()) };
-        commands.fullness = (self.work as f64 / self.gpu.capabilities.max_work as f64).min(1.0);
+        commands.fullness += (self.work as f64 / self.gpu.capabilities.max_work as f64).min(1.0);
         if !self.params.is_empty() {
             self.queue.write(&self.gpu.params, 0, &self.params);
             self.params.clear();

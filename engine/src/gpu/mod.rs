@@ -59,6 +59,7 @@ pub struct Gpu {
     faults: Faults,
     tally: Option<Tally>,
     is_lent: bool,
+    is_software: bool,
     capabilities: Capabilities,
     max_bindings: usize,
     speed: f64,
@@ -97,6 +98,7 @@ impl Gpu {
             faults,
             tally,
             is_lent: adapter.is_lent(),
+            is_software: adapter.is_software(),
             capabilities: Capabilities {
                 native_64_bit: adapter.has_doubles(profile),
                 cooperative: adapter.cooperative(profile),

@@ -18,6 +18,8 @@ use wgpu::BufferBindingType;
 pub struct Pipeline {
     pub pipeline: wgpu::ComputePipeline,
     pub bindings: wgpu::BindGroupLayout,
+    /// Mesa's software driver compiles a shader when it first runs it.
+    pub awaits_compiler: AtomicBool,
 }
 
 /// A kernel that is ready to launch.
@@ -59,6 +61,9 @@ pub(super) fn in_driver<T: Send + 'static>(
     if crate::support::interrupt::is_watched() {
         return crate::support::interrupt::abandonable(|is_abandoned| {
             let _compiling = COMPILING.read();
+            if is_abandoned.load(Relaxed) {
+                bail!(Interrupted, "the caller has left, and the process may be ending");
+            }
             work(is_abandoned)
         });
     }
@@ -149,7 +154,7 @@ impl Gpu {
                 },
                 cache,
             });
-            Pipeline { pipeline, bindings }
+            Pipeline { pipeline, bindings, awaits_compiler: self.is_software.into() }
         };
         #[cfg(not(target_family = "wasm"))]
         if let Some((binaries, source)) = stored {
