@@ -10,8 +10,11 @@
 #' system.time(gpu_eval(sum(x), max(x)))
 #' @export
 gpu_eval <- function(...) {
-  checked(.External(c_evaluate, list(...)))
-  invisible(if (...length() == 1L) ..1 else list(...))
+  # Forced apart. A collection among the arguments of .External() would age the list that holds them,
+  # and then only a full collection could free the results.
+  given <- list(...)
+  checked(.External(c_evaluate, given))
+  invisible(if (length(given) == 1L) ..1 else given)
 }
 
 inspection <- new.env(parent = emptyenv())

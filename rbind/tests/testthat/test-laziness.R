@@ -67,6 +67,23 @@ test_that("results that R has yet to collect do not pile up on the device", {
   expect_lt(max(growth), 512 * 2^20)
 })
 
+test_that("a result is still young after a collection inside its own expression", {
+  skip_on_baseline()
+  x <- gpu(runif(1e5))
+  after_collection <- function(x) {
+    gc(full = FALSE)
+    x
+  }
+  invisible(gc())
+  for (turn in 1:3) {
+    kept <- counted("bytes_in_use", {
+      gpu_eval(after_collection(x) + turn)
+      gc(full = FALSE)
+    })
+    expect_lte(kept, 0)
+  }
+})
+
 test_that("a loop that fills columns does not keep every version of the matrix", {
   skip_if_not(runs_all)
   paths <- gpu_eval(gpu_fill(1, c(2^17, 100)) + 0)
