@@ -46,12 +46,9 @@ pub fn for_each_piece(kernel: &Kernel, launch: &mut Launch, emit: impl Fn(&Piece
 
     let step = match &kernel.work {
         Work::Reduce { shape, .. } => {
-            // Shorter pieces let a staged copy fit scratch memory, and most contiguous lines bind one page.
+            // Shorter pieces let a staged copy fit scratch memory. They may have too few workgroups to fill a GPU.
             let is_cut = |Load { input, access }: &Load| {
-                let is_local = shape.contiguous == Contiguous::Reduced;
-                access.moves_with(1)
-                    && is_paged(kernel.inputs[*input])
-                    && (is_local || is_staged(kernel.inputs[*input], &capabilities))
+                access.moves_with(1) && is_staged(kernel.inputs[*input], &capabilities)
             };
             if kernel.loads().any(is_cut) {
                 1 << (piece_len / shape.reduced).ilog2()
