@@ -23,10 +23,12 @@ struct Pass {
 }
 
 /// Where doubles are emulated an unrolled pass takes too long to compile, and 4 suits the other.
+/// The largest come first, since a first pass of one step scatters its stores.
 fn radices(len: usize, unrolls: bool) -> Vec<usize> {
     let twos = len.trailing_zeros();
     let passes = twos.div_ceil(if unrolls { MAX_ROUNDS } else { 2 });
-    let mut radices: Vec<usize> = (0..passes).map(|pass| 1 << ((twos + pass) / passes)).collect();
+    let mut radices: Vec<usize> =
+        (0..passes).rev().map(|pass| 1 << ((twos + pass) / passes)).collect();
     let (mut rest, mut factor) = (len >> twos, 3);
     while rest > 1 {
         if rest.is_multiple_of(factor) {
