@@ -1,8 +1,9 @@
 //! A lost device, killed work, a memory limit and an interrupt are errors, and leave the rest whole.
 
 use crate::errors::assert_fails;
+use crate::kernels;
 use crate::targets::{self, Outcome, cases};
-use anygpu::{Array, DType, Device, ErrorKind, Kernel, Order, interruptible};
+use anygpu::{Array, DType, Device, ErrorKind, Order, interruptible};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -151,13 +152,9 @@ fn an_endless_loop_is_interrupted(device: Device) -> Outcome {
 /// Its statements come to nothing, and there are more of them until the compiler is slow enough.
 fn a_compile_is_interrupted(device: Device) -> Outcome {
     for statements in [2000, 8000, 32_000] {
-        let kernel = Kernel::new(&format!(
-            "var<storage, read_write> y: array<i32>;
-             @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{
-                 var v = y[id.x]; {} y[id.x] += 1;
-             }}",
-            "v = v * v + 3;".repeat(statements)
-        ))?;
+        let body =
+            format!("var v = y[id.x]; {} y[id.x] += 1;", "v = v * v + 3;".repeat(statements));
+        let kernel = kernels::kernel("var<storage, read_write> y: array<i32>;", &body);
         let result = kernel.call().with("y", &ramp(3, device)?).run()?.remove(0);
         let launched = anygpu::stats().kernels;
         let outcome = interruptible(|| true, || result.to_vec::<i32>());

@@ -28,7 +28,7 @@ fn source(declarations: &str, body: &str) -> String {
     format!("{declarations}\n{head} {{\n{body}\n}}")
 }
 
-fn kernel(declarations: &str, body: &str) -> Kernel {
+pub fn kernel(declarations: &str, body: &str) -> Kernel {
     Kernel::new(&source(declarations, body)).unwrap_or_else(|fault| panic!("{fault}"))
 }
 
