@@ -19,6 +19,8 @@ const BUFFER_WEIGHT: u64 = 16 << 10;
 const MOST_PROMISED: u64 = 1 << 30;
 /// Cheap means that the time since the last collection is this many times what it took.
 const REST: u32 = 20;
+/// A collection that frees no more buffers than this has cost a fast card more than filling them did.
+const FEW_BUFFERS: u64 = 4;
 /// The headroom shrinks again when it has not been reached for this long.
 const CALM: Duration = Duration::from_secs(1);
 
@@ -90,20 +92,21 @@ fn headroom(live: u64) -> u64 {
     room.map_or(usual, |room| usual.min(room / 2).max(LEAST_HEADROOM))
 }
 
-/// The state of a loop survives a young collection, and then only a full one finds it dead. A fast
-/// card would spend most of a loop waiting for those, so it gets more room until they are cheap.
+/// A fast card would spend most of a loop waiting for collections, so it gets more room until they are
+/// cheap. That is so if a few results fill the room, or if the loop has a state: that survives a young
+/// collection, and then only a full one finds it dead.
 fn make_room(live: u64, headroom: u64) {
+    let (is_early, buffers) = (!has_passed(YOUNG_RESTED_AT.get()), anygpu::stats().buffers_in_use);
     collect_young();
+    let mut is_costly = is_early && buffers <= anygpu::stats().buffers_in_use + FEW_BUFFERS;
     let is_cheap = has_passed(FULL_RESTED_AT.get());
     // More may be live than was last counted, and the little room left would mean collecting at every call.
     let tolerated = if is_cheap { headroom / 8 } else { headroom / 4 * 3 };
-    let mut next = headroom;
     if weight_in_use() > live + tolerated {
-        if !is_cheap && placement::default_is_a_card() {
-            next *= 2;
-        }
+        is_costly = !is_cheap;
         collect_all();
     }
+    let next = if is_costly && placement::default_is_a_card() { 2 * headroom } else { headroom };
     let is_widened = next > (3 * live).max(HEADROOM.0);
     WIDENED.set(is_widened.then(|| (next, Instant::now() + CALM)));
 }
