@@ -121,9 +121,10 @@ impl Blocks<'_> {
     #[inline(always)]
     fn by_rows<T: Pod>(self, full: &[u8], per_row: &[u8], f: impl Fn(T, T) -> T) {
         let len = self.out.len() / per_row.len();
-        let rows = cast_slice_mut(self.out).chunks_mut(len).zip(cast_slice(full).chunks(len));
-        for ((out, row), &single) in rows.zip(cast_slice(per_row)) {
-            for (out, &x) in out.iter_mut().zip(row) {
+        let (out, full) = (cast_slice_mut::<u8, T>(self.out), cast_slice::<u8, T>(full));
+        // Zipped chunks would cost several divisions, and a call.
+        for (row, &single) in cast_slice::<u8, T>(per_row).iter().enumerate() {
+            for (out, &x) in out[row * len..][..len].iter_mut().zip(&full[row * len..]) {
                 *out = f(x, single);
             }
         }
@@ -334,12 +335,22 @@ impl Accumulate<'_> {
         }
     }
 
+    /// The compiler then finds lanes of its own, and would fill ours by gathering.
+    #[inline(always)]
+    fn in_any_order<T: Pod>(self, f: impl Fn(T, T) -> T) {
+        let Some(len) = self.row_len else { return self.with(f) };
+        let rows = cast_slice(self.terms).chunks(len);
+        for (total, row) in cast_slice_mut::<u8, T>(self.totals).iter_mut().zip(rows) {
+            *total = row.iter().copied().fold(*total, &f);
+        }
+    }
+
     #[inline(always)]
     fn integers<T: Integer>(self) {
         match self.op {
-            ReduceOp::Sum => self.with(T::add),
-            ReduceOp::Min => self.with(T::min),
-            ReduceOp::Max => self.with(T::max),
+            ReduceOp::Sum => self.in_any_order(T::add),
+            ReduceOp::Min => self.in_any_order(T::min),
+            ReduceOp::Max => self.in_any_order(T::max),
         }
     }
 
