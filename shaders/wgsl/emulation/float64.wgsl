@@ -17,6 +17,7 @@ fn exponent_field(a: Wide) -> i32 { return i32((a.y >> 20u) & 0x7ffu); }
 fn is_finite(a: Wide) -> bool { return exponent_field(a) != 0x7ff; }
 fn is_nan(a: Wide) -> bool { return ((a.y & 0x7fffffffu) | min(a.x, 1u)) > INFINITY.y; }
 fn is_null(a: Wide) -> bool { return is_zero(f64_abs(a)); }
+fn is_normal(a: Wide) -> bool { return (a.y & INFINITY.y) - 0x00100000u < 0x7fe00000u; }
 fn is_ordinary(a: Wide) -> bool { return is_finite(a) & !is_null(a); }
 
 // `otherwise`, unless an operand is NaN.
@@ -34,10 +35,15 @@ fn shift_right_sticky(a: Wide, count: u32) -> Wide {
 // significand / 2^63 * 2^(exponent - BIAS), with the significand's top bit set.
 struct Unpacked { significand: Wide, exponent: i32 }
 
-// For an ordinary number.
+fn unpacked_normal(a: Wide) -> Unpacked {
+    return Unpacked(with_sign(u64_shiftleft(a, 11u), SIGN), exponent_field(a));
+}
+
+// For an ordinary number. A compiler may run both ways of so short a branch, so products first ask
+// whether all their operands are normal.
 fn unpacked(a: Wide) -> Unpacked {
+    if exponent_field(a) != 0 { return unpacked_normal(a); }
     let shifted = u64_shiftleft(a, 11u);
-    if exponent_field(a) != 0 { return Unpacked(with_sign(shifted, SIGN), exponent_field(a)); }
     let zeros = leading_zeros(shifted);
     return Unpacked(u64_shiftleft(shifted, zeros), 1 - i32(zeros));
 }
@@ -45,11 +51,15 @@ fn unpacked(a: Wide) -> Unpacked {
 // Rounds to 53 bits, or to fewer for a subnormal. A carry runs on into the exponent, as it should.
 fn rounded(sign: u32, significand: Wide, exponent: i32) -> Wide {
     var bits = significand;
-    if exponent < 1 { bits = shift_right_sticky(bits, u32(1 - exponent)); }
+    var field = u32(exponent - 1);
+    if field >= 0x7feu {
+        // Too small to be normal, or so large that it gets the bits of infinity.
+        bits = select(shift_right_sticky(bits, u32(1 - exponent)), Wide(0u, SIGN), exponent > 0);
+        field = select(0u, 0x7feu, exponent > 0);
+    }
     let kept = u64_shiftright(bits, 11u);
     let up = ((bits.x & 0x7ffu) + (kept.x & 1u) + 0x3ffu) >> 11u;
-    let magnitude = u64_add(kept, Wide(up, u32(max(exponent, 1) - 1) << 20u));
-    return with_sign(select(magnitude, INFINITY, exponent >= 0x7ff), sign);
+    return with_sign(u64_add(kept, Wide(up, field << 20u)), sign);
 }
 
 // The same for any significand but 0.
@@ -103,9 +113,13 @@ fn special_product(a: Wide, b: Wide) -> Wide {
 }
 
 fn f64_multiply(a: Wide, b: Wide) -> Wide {
-    if !(is_ordinary(a) & is_ordinary(b)) { return special_product(a, b); }
-    let x = unpacked(a);
-    let y = unpacked(b);
+    var x = unpacked_normal(a);
+    var y = unpacked_normal(b);
+    if !(is_normal(a) & is_normal(b)) {
+        if !(is_ordinary(a) & is_ordinary(b)) { return special_product(a, b); }
+        x = unpacked(a);
+        y = unpacked(b);
+    }
     let product = long_product(x.significand, y.significand);
     let top = with_sticky(product.high, product.low);
     let full = has_sign(top);
@@ -126,32 +140,43 @@ fn long_negated_if(a: Long, condition: bool) -> Long {
     return Long(negated_if(a.low, condition), select(a.high, high, condition));
 }
 
+// When the product is zero, or it or c is infinite or NaN, their sum needs no arithmetic.
+fn special_fma(a: Wide, b: Wide, c: Wide) -> Wide {
+    let product = select(special_product(a, b), Wide(), is_ordinary(a) & is_ordinary(b));
+    let zeros = is_null(product) & is_null(c);
+    let clash = !is_finite(product) & !is_finite(c) & has_sign(product ^ c);
+    let sum = select(select(c, product, !is_finite(product)), product & c, zeros);
+    return unless_nan(a, b, unless_nan(c, product, select(sum, INVALID, clash)));
+}
+
 fn f64_fma(a: Wide, b: Wide, c: Wide) -> Wide {
-    if !(is_ordinary(a) & is_ordinary(b) & is_finite(c)) {
-        let product = select(special_product(a, b), Wide(), is_ordinary(a) & is_ordinary(b));
-        // The product or c is zero, infinite or NaN, so their sum needs no arithmetic.
-        let zeros = is_null(product) & is_null(c);
-        let clash = !is_finite(product) & !is_finite(c) & has_sign(product ^ c);
-        let sum = select(select(c, product, !is_finite(product)), product & c, zeros);
-        return unless_nan(a, b, unless_nan(c, product, select(sum, INVALID, clash)));
+    var x = unpacked_normal(a);
+    var y = unpacked_normal(b);
+    var z = unpacked_normal(c);
+    if !(is_normal(a) & is_normal(b) & is_normal(c)) {
+        if !(is_ordinary(a) & is_ordinary(b) & is_finite(c)) { return special_fma(a, b, c); }
+        x = unpacked(a);
+        y = unpacked(b);
+        z = unpacked(c);
+        if is_null(c) { z.exponent = x.exponent + y.exponent - BIAS + 2; }
     }
-    let x = unpacked(a);
-    let y = unpacked(b);
-    let z = unpacked(c);
     // Both terms are below 2^126, which leaves a bit for a carry and one for a sign.
     let product = long_product(u64_shiftright(x.significand, 3u), y.significand);
     let term = u64_shiftright(z.significand, 2u);
     let opposed = has_sign(a ^ b ^ c);
     var exponent = x.exponent + y.exponent - BIAS + 2;
-    let gap = select(exponent - z.exponent, 0, is_null(c));
+    let gap = exponent - z.exponent;
 
     var sign = c.y;
     var top: Wide;
     if gap < 0 {
         // c is at least twice the product, as in a series, so 64 bits are enough.
         let aligned = shift_right_sticky(with_sticky(product.high, product.low), u32(-gap));
-        top = u64_add(term, negated_if(aligned, opposed));
-        exponent = z.exponent;
+        let sum = u64_add(term, negated_if(aligned, opposed));
+        // The sum is above 2^60. The mask tells the compiler that the shift is short.
+        let zeros = countLeadingZeros(sum.y) & 3u;
+        top = u64_shiftleft(sum, zeros);
+        exponent = z.exponent - i32(zeros);
     } else {
         let aligned = long_negated_if(long_shift_right_sticky(Long(Wide(), term), u32(gap)), opposed);
         let low = u64_add(product.low, aligned.low);
@@ -169,7 +194,7 @@ fn f64_fma(a: Wide, b: Wide, c: Wide) -> Wide {
         top = with_sticky(u64_shiftleft(sum.high, zeros) | carried, u64_shiftleft(sum.low, zeros));
         exponent -= i32(zeros);
     }
-    return normalised(sign, top, exponent + 2);
+    return rounded(sign, top, exponent + 2);
 }
 
 // About a / 2^shift, for a signed a of fewer than shift + 31 bits.
@@ -188,16 +213,21 @@ fn f64_divide(a: Wide, b: Wide) -> Wide {
     let x = unpacked(a);
     let y = unpacked(b);
     let divisor = u64_shiftright(y.significand, 11u);
-    let reciprocal = 262144.0 / estimate(divisor, 24u);
-    var rest = u64_shiftright(x.significand, 11u);
-    var quotient = Wide();
-    for (var place = 0; place < 3; place++) {
-        let digit = nearest(estimate(rest, 24u) * reciprocal);
-        rest = u64_subtract(u64_shiftleft(rest, 18u), u64_multiply(digit, divisor));
-        quotient = u64_add(u64_shiftleft(quotient, 18u), digit);
+    // A power of two changes only the exponent.
+    var top = x.significand;
+    if !u64_equal(y.significand, Wide(0u, SIGN)) {
+        let reciprocal = 262144.0 / estimate(divisor, 24u);
+        var rest = u64_shiftright(x.significand, 11u);
+        var quotient = Wide();
+        for (var place = 0; place < 3; place++) {
+            let digit = nearest(estimate(rest, 24u) * reciprocal);
+            rest = u64_subtract(u64_shiftleft(rest, 18u), u64_multiply(digit, divisor));
+            quotient = u64_add(u64_shiftleft(quotient, 18u), digit);
+        }
+        quotient = u64_subtract(quotient, bool_to_u64(has_sign(rest)));
+        top = with_sticky(u64_shiftleft(quotient, 9u), rest);
     }
-    quotient = u64_subtract(quotient, bool_to_u64(has_sign(rest)));
-    return normalised(a.y ^ b.y, with_sticky(u64_shiftleft(quotient, 9u), rest), x.exponent - y.exponent + BIAS);
+    return normalised(a.y ^ b.y, top, x.exponent - y.exponent + BIAS);
 }
 
 // The root of m in [1, 4) to 18, 36 and then 54 bits, by Newton's steps on exact residuals.
