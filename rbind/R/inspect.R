@@ -10,7 +10,7 @@
 #' system.time(gpu_eval(sum(x), max(x)))
 #' @export
 gpu_eval <- function(...) {
-  # Forced apart. A collection among the arguments of .External() would age the list that holds them,
+  # Forced apart. A collection among the arguments of .External() would age their list,
   # and then only a full collection could free the results.
   given <- list(...)
   checked(.External(c_evaluate, given))
