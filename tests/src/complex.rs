@@ -6,7 +6,9 @@ use crate::targets::{Outcome, cases};
 use anygpu::{Array, Complex, DType, Device, ErrorKind, Result};
 use fastrand::Rng;
 
-cases! { shared: parts_and_views, arithmetic, functions, sums_and_products, what_complex_numbers_lack }
+cases! {
+    shared: parts_and_views, arithmetic, infinities, functions, sums_and_products, what_complex_numbers_lack
+}
 
 type Z = Complex<f64>;
 const COMPLEX: [DType; 2] = [DType::C64, DType::C128];
@@ -119,6 +121,32 @@ fn arithmetic(device: Device) -> Outcome {
         assert_close("a real times i", z.real().mul(Z::I), pairs(|a, _| a.re * Z::I), 0.0);
         let huge = if dtype == DType::C64 { 2f64.powi(100) } else { 2f64.powi(900) };
         assert_close("div does not overflow", (&z * huge)? / (&w * huge), pairs(|a, b| a / b), 6.0);
+    }
+    Ok(())
+}
+
+/// By the rules of C99's Annex G.
+fn infinities(device: Device) -> Outcome {
+    const INF: f64 = f64::INFINITY;
+    const NAN: f64 = f64::NAN;
+    // Two operands, their product and their quotient.
+    let rows = [
+        [(INF, INF), (1.0, 0.0), (INF, INF), (INF, INF)],
+        [(INF, NAN), (0.0, -2.0), (NAN, -INF), (NAN, INF)],
+        [(INF, 1.0), (2.0, 0.0), (INF, NAN), (INF, NAN)],
+        [(NAN, INF), (NAN, INF), (-INF, NAN), (NAN, NAN)],
+        [(1.0, -2.0), (0.0, 0.0), (0.0, 0.0), (INF, -INF)],
+        [(1.0, 0.0), (-INF, INF), (-INF, INF), (0.0, 0.0)],
+        [(INF, 0.0), (0.0, 0.0), (NAN, NAN), (INF, NAN)],
+        [(NAN, 1.0), (2.0, 3.0), (NAN, NAN), (NAN, NAN)],
+    ];
+    let column = |n: usize| rows.map(|row| Z::new(row[n].0, row[n].1));
+    let shown =
+        |values: &[Z]| values.iter().map(|z| format!("{:?}", z + Z::ZERO)).collect::<Vec<_>>();
+    for dtype in COMPLEX {
+        let [z, w] = [0, 1].map(|n| upload(&column(n), &[rows.len()], dtype, device).unwrap());
+        assert_eq!(shown(&download(&z.mul(&w)?)?), shown(&column(2)), "products in {dtype}");
+        assert_eq!(shown(&download(&z.div(&w)?)?), shown(&column(3)), "quotients in {dtype}");
     }
     Ok(())
 }

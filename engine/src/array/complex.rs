@@ -3,6 +3,7 @@
 use super::{Array, Operand};
 use crate::error::Result;
 use crate::graph::{Class, DType, Scalar, ScalarOp};
+use anygpu_shaders::Function;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -106,7 +107,7 @@ impl Array {
         pairs.at(1, 0)?.with_imaginary(pairs.at(1, 1)?).reshape(shape)
     }
 
-    /// `self * other` by a product of real arrays, which may be elementwise or of matrices.
+    /// `self * other` by a product of real arrays, elementwise or of matrices, with no care for infinities.
     pub(super) fn complex_product(
         &self,
         other: &Self,
@@ -132,11 +133,9 @@ pub(super) fn apply(op: ScalarOp, operands: &[&Array]) -> Option<Result<Array>> 
         }
         ScalarOp::Eq => both(ScalarOp::And),
         ScalarOp::IsNan => both(ScalarOp::Or),
-        ScalarOp::Mul => z.complex_product(w, |a, b| a.mul(b)),
+        ScalarOp::Mul => by_real_part(name, Function::ProductPart, z, w),
         ScalarOp::Abs => z.real().hypot(z.imag()),
-        ScalarOp::Div => {
-            analytic(operands, quotient, |x, y| Ok(vec![(1.0 / &x[1])?, y.div(&x[1])?.neg()?]))
-        }
+        ScalarOp::Div => by_real_part(name, Function::QuotientPart, z, w),
         ScalarOp::Sqrt => analytic(operands, |z, _| square_root(z), |_, y| Ok(vec![(0.5 / y)?])),
         ScalarOp::Exp => analytic(operands, |z, _| exponential(z), |_, y| Ok(vec![y.clone()])),
         ScalarOp::Log => analytic(operands, |z, _| logarithm(z), |x, _| Ok(vec![(1.0 / &x[0])?])),
@@ -145,6 +144,12 @@ pub(super) fn apply(op: ScalarOp, operands: &[&Array]) -> Option<Result<Array>> 
         }),
         _ => return None,
     })
+}
+
+/// An op that is linear in `z`, so that its imaginary part is its real one for `-i z`.
+fn by_real_part(name: &str, part: Function, z: &Array, w: &Array) -> Result<Array> {
+    let of = |a, b| Array::call(name, part, &[a, b, w.real(), w.imag()], z.dtype().part());
+    Ok(of(z.real(), z.imag())?.with_imaginary(of(z.imag(), z.real().neg()?)?))
 }
 
 /// A function of one or two operands, with its complex derivatives by each. The selects that settle
@@ -166,6 +171,7 @@ fn analytic(
 fn square_root(z: &Array) -> Result<Array> {
     let (a, b) = (z.real(), z.imag());
     let larger = a.abs()?.mul(0.5)?.add(a.mul(0.5)?.hypot(b.mul(0.5)?)?)?.sqrt()?;
+    let larger = b.is_infinite()?.select(f64::INFINITY, larger)?;
     let smaller = (larger.eq(0)? | b.is_infinite())?.select(&b, b.div(larger.mul(2)?)?)?;
     let is_below = b.bitcast(b.dtype().bits())?.shift_right(8 * b.dtype().width() - 1)?.eq(1)?;
     let on_the_left = smaller.abs()?.with_imaginary(is_below.select(larger.neg()?, &larger)?);
@@ -178,7 +184,9 @@ fn exponential(z: &Array) -> Result<Array> {
     let is_large = a.gt(64)?;
     let size = is_large.select(a.mul(0.5)?, &a)?.exp()?;
     let scaled = |part: Array| part.mul(&size)?.mul(is_large.select(&size, 1)?);
-    Ok(scaled(b.cos()?)?.with_imaginary(b.eq(0)?.select(&b, scaled(b.sin()?)?)?))
+    // Zero and infinity need no direction.
+    let angle = (a.is_infinite()? & b.is_finite()?.not())?.select(0, &b)?;
+    Ok(scaled(angle.cos()?)?.with_imaginary(b.eq(0)?.select(&b, scaled(angle.sin()?)?)?))
 }
 
 fn logarithm(z: &Array) -> Result<Array> {
@@ -192,18 +200,4 @@ fn logarithm(z: &Array) -> Result<Array> {
 fn power(z: &Array, w: &Array) -> Result<Array> {
     let vanishes = (z.eq(0)? & w.real().gt(0))?;
     w.eq(0)?.select(1, vanishes.select(0, w.mul(z.log()?)?.exp()?)?)
-}
-
-/// Smith's method, which divides through by the divisor's larger part so that nothing overflows.
-fn quotient(z: &Array, w: &Array) -> Result<Array> {
-    let (a, b, c, d) = (z.real(), z.imag(), w.real(), w.imag());
-    let turned = c.abs()?.lt(d.abs()?)?;
-    // Dividing both by i swaps the parts.
-    let (a, b) = (turned.select(&b, &a)?, turned.select(a.neg()?, &b)?);
-    let (c, d) = (turned.select(&d, &c)?, turned.select(c.neg()?, &d)?);
-    let ratio = (d.eq(0)? | (c.abs()?.eq(f64::INFINITY)? & d.abs()?.eq(f64::INFINITY)))?
-        .select(0, d.div(&c)?)?;
-    let size = ratio.eq(0)?.select(&c, c.add(d.mul(&ratio)?)?)?;
-    let share = |part: &Array| ratio.eq(0)?.select(0, part.mul(&ratio)?);
-    Ok(a.add(share(&b)?)?.div(&size)?.with_imaginary(b.sub(share(&a)?)?.div(&size)?))
 }

@@ -95,8 +95,9 @@ impl Array {
         let [chirp, filter] = tables.each_ref().map(|table| table.along(axis, self.rank()));
         let (chirp, mut widths) = (chirp?, vec![[0, 0]; self.rank()]);
         widths[axis] = [0, long - len];
-        let spectrum = self.mul(&chirp)?.pad(&widths, 0)?.fft(axis)?.mul(filter?)?;
-        spectrum.ifft(axis)?.slice(axis, ..len)?.mul(chirp)
+        let times = |z: &Self, w: &Self| z.complex_product(w, |a, b| a.mul(b));
+        let spectrum = times(&times(self, &chirp)?.pad(&widths, 0)?.fft(axis)?, &filter?)?;
+        times(&spectrum.ifft(axis)?.slice(axis, ..len)?, &chirp)
     }
 }
 

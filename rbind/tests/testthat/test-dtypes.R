@@ -167,6 +167,27 @@ test_that("complex numbers follow base R", {
   expect_as_base(ifelse, c(FALSE, NA), 1i, 2, on_device = FALSE)
 })
 
+test_that("complex infinities are base R's, so an orbit that overflows has escaped", {
+  skip_on_baseline()
+  parts <- c(0, 1, -2, 1e20, Inf, -Inf, NaN)
+  z <- complex(real = rep(parts, 7), imaginary = rep(parts, each = 7))
+  as_parts <- function(f) function(...) cbind(Re(f(...)), Im(f(...)))
+  expect_as_base(as_parts(`*`), rep(z, 49), rep(z, each = 49))
+  for (f in cases(c(function(z) z^2, sqrt, exp, function(z) z / 4))) {
+    expect_as_base(as_parts(f), z[Re(z) != 1e20 | is.na(z)], ulps = 4)
+  }
+  expect_as_base(as_parts(function(z) mean(z, na.rm = TRUE)), c(Inf, 1i, NA))
+  steps_inside <- function(point) {
+    z <- steps <- 0
+    for (step in 1:15) {
+      z <- z^2 + point
+      steps <- steps + (Mod(z) < 2)
+    }
+    steps
+  }
+  expect_as_base(steps_inside, outer(seq(-2, 1, 0.25), 1i * seq(-1.5, 1.5, 0.25), "+"))
+})
+
 test_that("a function that is left to base R uploads nothing but its result", {
   z <- unserialize(serialize(gpu(1:100 + 1i), NULL))
   expect_equal(counted("upload_bytes", sin(z)), 1600)

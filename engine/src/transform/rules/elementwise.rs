@@ -61,6 +61,16 @@ fn slope(function: Function, x: &[Array], y: &Array, n: usize) -> Result<Option<
     use Function::*;
     let slope = match (function, n) {
         (Chain, _) => Ok(x[1 - n].clone()),
+        (ProductPart | QuotientPart, _) => {
+            let (z, w) = (x[0].complex(&x[1])?, x[2].complex(&x[3])?);
+            let slope = match (function, n) {
+                (ProductPart, 0 | 1) => w,
+                (ProductPart, _) => z,
+                (_, 0 | 1) => (1.0 / w)?,
+                _ => z.div(&w)?.div(w)?.neg()?,
+            };
+            if n.is_multiple_of(2) { Ok(slope.real()) } else { slope.imag().neg() }
+        }
         (Expm1, _) => a.exp(),
         (Log1p, _) => 1.0 / (1.0 + a)?,
         (Log2, _) => (1.0 / LN_2) / a,

@@ -8,14 +8,14 @@ use crate::transform::gradient;
 use anygpu_shaders::{Function, Slot};
 
 /// A function is checked at those of these that it takes. Whole numbers are for the counts.
-const POINTS: [[f64; 3]; 7] = [
-    [0.3, 0.2, 1.7],
-    [1.6, 0.7, 2.3],
-    [-0.6, 1.3, 2.4],
-    [-2.3, 2.2, 0.6],
-    [13.7, 3.2, 1.4],
-    [2.0, 3.0, 0.3],
-    [3.0, 0.6, 0.4],
+const POINTS: [[f64; 4]; 7] = [
+    [0.3, 0.2, 1.7, -0.8],
+    [1.6, 0.7, 2.3, 3.1],
+    [-0.6, 1.3, 2.4, 0.5],
+    [-2.3, 2.2, 0.6, -1.9],
+    [13.7, 3.2, 1.4, 0.0],
+    [2.0, 3.0, 0.3, 2.0],
+    [3.0, 0.6, 0.4, 1.0],
 ];
 const STEP: f64 = 1e-5;
 

@@ -84,6 +84,8 @@ fn unchecked_arithmetic(op: &str, a: &Array, b: &Array) -> Result<Array> {
             let vanishes = (a.eq(f64::NEG_INFINITY)? & b.lt(0)?)?;
             undefined.select(f64::NAN, vanishes.select(f64::INFINITY, a.add(0)?)?.pow(b)?)
         }
+        // R builds a complex power up from 1, which turns the partner of an infinite part to NaN.
+        "square" if a.dtype().is_complex() => (a * a)? * 1,
         "square" => a * a,
         _ => Err(unknown(op)),
     }

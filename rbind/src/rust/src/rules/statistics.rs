@@ -11,7 +11,11 @@ pub fn mean(x: &Vector, axes: &[usize], na_rm: bool) -> Result<Vector> {
     let mean = if na_rm {
         // The sum of halves might not be one.
         let terms = without_missing(x, true, 0.0)?.cast(x.kind.widened().0)?;
-        terms.sum(axes)?.div(count_present(x, axes)?)?.cast(x.kind.0)?
+        let (sum, count) = (terms.sum(axes)?, count_present(x, axes)?);
+        let real = sum.real().div(&count)?;
+        // A complex quotient would turn the partner of an infinite part to NaN.
+        let mean = if x.kind.is_complex() { real.complex(sum.imag().div(count)?)? } else { real };
+        mean.cast(x.kind.0)?
     } else {
         x.array.mean(axes)?
     };
