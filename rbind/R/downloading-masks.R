@@ -23,13 +23,9 @@ is.vector <- mask("is.vector", function(x, mode = "any") {
 #' @rdname masked_downloads
 #' @usage all.equal(target, current, ...)
 #' @export all.equal
-all.equal <- function(target, current, ...) {
-  if (holds_gpu(target) || holds_gpu(current)) {
-    fall_back(base::all.equal, target, current, ..., .cause = not_on_device)
-  } else {
-    unmasked("all.equal", target, current)(target, current, ...)
-  }
-}
+all.equal <- mask("all.equal", is_ours = holds_gpu, function(...) {
+  fall_back(base::all.equal, ..., .cause = not_on_device)
+})
 
 #' @rdname masked_downloads
 #' @export

@@ -20,13 +20,7 @@ is_tolerance <- function(x) is.numeric(x) && !is.object(x) && length(x) == 1L &&
 # In the defaults of svd() and qr.X(), which their masks never evaluate.
 utils::globalVariables(c("n", "p", "R"))
 
-# As mask(), but it also sees the arrays in a `qr` object, and leaves every default to the function
-# that gets the call: some are in terms of that function's own variables.
-linalg_mask <- function(name, on_device) {
-  parameters <- formals(base_function(name))
-  code <- call_with_given(quote(.with_objects), names(parameters))
-  as.function(c(parameters, code), mask_scope(name, on_device, is_gpu_or_its_qr))
-}
+linalg_mask <- function(name, on_device) mask(name, on_device, is_ours = is_gpu_or_its_qr)
 
 is_gpu_or_its_qr <- function(x) is_gpu(if (is.list(x) && is.qr(x)) x$qr else x)
 

@@ -3,32 +3,54 @@
 # the call to base R, and so does any argument that it lacks.
 #
 # A mask `with_dots` has the arguments of `on_device` instead, which end in dots. That keeps its
-# help right where later versions of R have more.
-mask <- function(name, on_device, package = "base", with_dots = FALSE) {
+# help right where later versions of R have more. `is_ours` can look for arrays inside an argument.
+mask <- function(name, on_device, package = "base", with_dots = FALSE, is_ours = is_resident) {
   original <- getExportedValue(package, name)
   arguments <- formals(if (with_dots) on_device else original)
   parameters <- names(arguments)
-  # Passing every argument on is quicker. It is the same unless the function asks which were given,
-  # or has a default that depends on what it has done so far.
-  asks <- any(c("missing", "nargs") %in% all.names(body(original))) ||
-    any(parameters %in% unlist(lapply(formals(original), all.vars)))
-  forward <- if (asks) call_with_given else call_with_all
-  tests <- for_each(
-    parameters, quote(!missing(x) && is.object(x)), quote(any_argument(is.object, ...))
-  )
+  # A call of a closure for each argument would slow down plain values.
+  test <- if (missing(is_ours)) quote(is.object(x) && .claims(x)) else quote(.claims(x))
+  tests <- for_each(parameters, bquote(!missing(x) && .(test)), quote(.claims_any(...)))
   code <- bquote({
     if (.(Reduce(function(a, b) call("||", a, b), tests))) {
       return(.(call_with_given(quote(.with_objects), parameters)))
     }
-    .(forward(call("::", as.name(package), as.name(name)), parameters))
+    .(plain_call(name, package, arguments))
   })
-  as.function(c(arguments, code), mask_scope(name, on_device, is_resident))
+  as.function(c(arguments, code), mask_scope(name, on_device, is_ours, original))
 }
 
-# Where a mask finds `.with_objects`, which takes the calls in which some argument may be ours.
-mask_scope <- function(name, on_device, is_ours) {
-  force(name)
+is_generic <- function(f) "UseMethod" %in% all.names(body(f))
+
+# What a mask does with plain values. A generic dispatches itself, since a method must be looked for
+# from its caller's frame, and may want its caller's expressions.
+plain_call <- function(name, package, arguments) {
+  original <- getExportedValue(package, name)
+  if (is_generic(original)) {
+    return(call("UseMethod", name))
+  }
+  whole <- call_with_all(call("::", as.name(package), as.name(name)), names(arguments))
+  # Passing every argument on is quicker. It is the same unless the function asks which were given,
+  # or has a default that depends on what it has done so far.
+  asks <- any(c("missing", "nargs") %in% all.names(body(original))) ||
+    any(unlist(lapply(formals(original), all.vars)) != "")
+  if (asks) call_keeping(whole, Map(was_passed, names(arguments), arguments)) else whole
+}
+
+# An argument is also missing if it is a name that is missing in the caller. Base R must still get it.
+was_passed <- function(parameter, default) {
+  if (parameter == "...") {
+    return(TRUE)
+  }
+  x <- as.name(parameter)
+  own <- if (missing(default)) "" else deparse1(default)
+  bquote(!missing(.(x)) || is.name(substitute(.(x))) && as.character(substitute(.(x))) != .(own))
+}
+
+# Where a mask finds `.with_objects`, which takes the calls that have an argument that it claims.
+mask_scope <- function(name, on_device, is_ours, original) {
   accepted <- names(formals(on_device))
+  claims <- function(x) is_ours(x) || isS4(x)
   with_objects <- function(...) {
     if (!any_argument(is_ours, ...)) {
       return(unmasked(name, ...)(...))
@@ -36,7 +58,12 @@ mask_scope <- function(name, on_device, is_ours) {
     result <- if ("..." %in% accepted || all(...names() %in% accepted)) on_device(...)
     if (is.null(result)) fall_back_and_return(unmasked(name, ...), ...) else result
   }
-  list2env(list(.with_objects = with_objects), parent = topenv())
+  scope <- list(
+    .with_objects = with_objects, .claims = claims,
+    .claims_any = function(...) any_argument(claims, ...)
+  )
+  # Methods are registered in the namespace that encloses their generic.
+  list2env(scope, parent = if (is_generic(original)) environment(original) else topenv())
 }
 
 is_mask <- function(f) exists(".with_objects", environment(f), inherits = FALSE)
@@ -54,8 +81,12 @@ call_with_all <- function(f, parameters) {
 }
 
 call_with_given <- function(f, parameters) {
-  is_given <- as.call(c(quote(c), TRUE, for_each(parameters, quote(!missing(x)), TRUE)))
-  bquote(eval(quote(.(call_with_all(f, parameters)))[.(is_given)]))
+  call_keeping(call_with_all(f, parameters), for_each(parameters, quote(!missing(x)), TRUE))
+}
+
+# Code that runs a call with only the arguments whose tests hold.
+call_keeping <- function(call, tests) {
+  bquote(eval(quote(.(call))[.(as.call(c(quote(c), TRUE, unname(tests))))]))
 }
 
 any_argument <- function(.test, ...) {

@@ -30,6 +30,30 @@ test_that("plain values get exactly base R's answer", {
   expect_identical(passing_on(1:2), base::diag(1:2))
 })
 
+test_that("plain values get base R's answer when an argument is missing in the caller", {
+  calls <- expression(
+    diag(2, n), matrix(0, n), array(0, n), var(1:3, n), tabulate(1:3, n), solve(2, n),
+    svd(1, n), dgamma(1, 2, scale = n), chol2inv(diag(2), n)
+  )
+  for (call in calls) {
+    outcome <- function(scope) {
+      tryCatch(as.function(c(alist(n = ), call), scope)(), error = conditionMessage)
+    }
+    expect_identical(outcome(globalenv()), outcome(unmasked_scope), label = deparse1(call))
+  }
+})
+
+test_that("a masked generic finds local and registered methods, and shows them its call", {
+  solve.local <- function(a, b, ...) substitute(a)
+  all.equal.local <- function(target, current, ...) substitute(current)
+  mine <- structure(2, class = "local")
+  expect_identical(solve(mine), quote(mine))
+  expect_identical(all.equal(mine, 1 + 1), quote(1 + 1))
+  registerS3method("solve", "registered", function(a, b, ...) "found", envir = baseenv())
+  expect_identical(solve(structure(2, class = "registered")), "found")
+  expect_true(all.equal(as.POSIXct("2020-01-01"), as.POSIXct("2020-01-01")))
+})
+
 test_that("a mask evaluates each argument once", {
   count <- 0
   counting <- function(x) {
