@@ -6,16 +6,19 @@ use crate::error::{Result, bail};
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex};
+use web_time::{Duration, Instant};
 
 /// Free blocks may total this much even when little is in use.
 const MIN_FREE_BYTES: usize = 512 << 20;
 /// Or this much in a card's own memory, where a fresh block costs milliseconds and a full card says so.
-const MIN_FREE_CARD_BYTES: usize =
-    MIN_FREE_BYTES * if cfg!(target_family = "wasm") { 1 } else { 9 };
+const MIN_FREE_CARD_BYTES: usize = MIN_FREE_BYTES.saturating_mul(9);
 /// Beyond that, they may total this many times the bytes in use: a little more than the R package
 /// lets pile up before it collects.
 const FREE_PER_USED: usize = 4;
 const MAX_FREE_BLOCKS: usize = 4096;
+const MAX_RELEASED: usize = 64;
+/// A card that has to make again a block that it released keeps that much more, for this long.
+const REGRET: Duration = Duration::from_secs(10);
 /// Sizes are a multiple of this, so that a vector load at an array's end stays inside its block.
 pub const GRANULE: usize = 256;
 
@@ -35,9 +38,38 @@ struct Shelf<B> {
     /// The most that the user lets all blocks total.
     limit: usize,
     is_closed: bool,
+    /// The sizes of the blocks that a card has lately released for want of use.
+    released: VecDeque<usize>,
+    /// The bytes of those that it has had to make again, and when it last did.
+    regretted: Option<(usize, Instant)>,
 }
 
 impl<B> Shelf<B> {
+    fn regretted_bytes(&mut self) -> usize {
+        self.regretted.take_if(|(_, since)| since.elapsed() > REGRET);
+        self.regretted.map_or(0, |(bytes, _)| bytes)
+    }
+
+    /// Without this, a loop whose scratch memory dwarfs its inputs would allocate it at every step.
+    fn note_miss(&mut self, size: usize) {
+        if let Some(position) = self.released.iter().position(|&released| released == size) {
+            self.released.remove(position);
+            self.regretted = Some((self.regretted_bytes() + size, Instant::now()));
+        }
+    }
+
+    fn release_surplus(&mut self, is_card: bool) {
+        let least = if is_card { MIN_FREE_CARD_BYTES } else { MIN_FREE_BYTES };
+        let usual = self.used_bytes.saturating_mul(FREE_PER_USED).max(least);
+        let allowed = usual.saturating_add(self.regretted_bytes());
+        while is_card && self.free_bytes > allowed {
+            self.released.truncate(MAX_RELEASED - 1);
+            self.released.push_front(self.free[0].0);
+            self.take(0);
+        }
+        self.trim(allowed);
+    }
+
     fn take(&mut self, position: usize) -> Option<B> {
         let (size, block) = self.free.remove(position)?;
         self.free_bytes -= size;
@@ -62,6 +94,8 @@ impl<B> Pool<B> {
             used_bytes: 0,
             limit: usize::MAX,
             is_closed: false,
+            released: VecDeque::new(),
+            regretted: None,
         };
         Arc::new(Self { max_block, budget, shelf: Mutex::new(shelf) })
     }
@@ -109,6 +143,7 @@ impl<B> Pool<B> {
                 let Some(room) = (self.budget - shelf.used_bytes).checked_sub(size) else {
                     bail!(OutOfMemory, "the machine has {} of memory", Bytes(self.budget as u64));
                 };
+                shelf.note_miss(size);
                 shelf.trim(room.min(allowed));
                 create(size).or_else(|_| {
                     shelf.trim(0);
@@ -153,10 +188,7 @@ impl<B> Drop for Lease<B> {
         BUFFERS_IN_USE.subtract(1);
         BYTES_POOLED.add(self.size);
         shelf.free.extend(self.block.take().map(|block| (self.size, block)));
-        let least =
-            if self.pool.budget == usize::MAX { MIN_FREE_CARD_BYTES } else { MIN_FREE_BYTES };
-        let allowed = shelf.used_bytes.saturating_mul(FREE_PER_USED).max(least);
-        shelf.trim(allowed);
+        shelf.release_surplus(self.pool.budget == usize::MAX && !cfg!(target_family = "wasm"));
     }
 }
 
@@ -192,6 +224,26 @@ mod tests {
         pool.set_limit(Some(0));
         drop(held);
         assert_eq!(total(), 0);
+    }
+
+    #[test]
+    #[cfg(not(target_family = "wasm"))]
+    fn a_card_keeps_the_scratch_memory_of_a_loop_until_the_loop_ends() {
+        const BLOCK: usize = 1 << 30;
+        let pool = Pool::new(BLOCK, usize::MAX);
+        let blocks_made_by_a_step = || {
+            let mut made = 0;
+            let mut create = |_| {
+                made += 1;
+                Ok(())
+            };
+            drop([(); 10].map(|()| pool.lease(BLOCK, &mut create).unwrap()));
+            made
+        };
+        assert_eq!([(); 4].map(|()| blocks_made_by_a_step()), [10, 6, 0, 0]);
+        lock(&pool.shelf).regretted.as_mut().unwrap().1 -= 2 * REGRET;
+        drop(pool.lease(GRANULE, |_| Ok(())).unwrap());
+        assert!(lock(&pool.shelf).free_bytes <= MIN_FREE_CARD_BYTES);
     }
 
     #[test]
