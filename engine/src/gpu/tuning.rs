@@ -19,7 +19,7 @@ const SIDE: usize = 2048;
 const PRODUCT_SECONDS: f64 = 2e-3;
 const DOUBLE_COST: usize = 8;
 const ROUNDS: usize = 5;
-/// After this long no further tile is compiled, and after twice as long no further round begins.
+/// After this long no further tile is compiled, and after twice as long no third or later round begins.
 const PATIENCE: Duration = Duration::from_millis(750);
 /// Another tile replaces the usual one only if it takes less than this share of the time.
 const CLEAR_WIN: f64 = 0.95;
@@ -70,28 +70,7 @@ impl Gpu {
     fn fastest_tile(&self, dtype: DType, tiles: &[Tile]) -> Result<Tile> {
         let cost = if dtype == DType::F64 { DOUBLE_COST } else { 1 };
         let depth = (self.speed * PRODUCT_SECONDS) as usize / (SIDE * SIDE * cost);
-        let (start, trial) =
-            (Instant::now(), Trial::new(self, dtype, SIDE, depth.clamp(128, 1024))?);
-        let (mut entrants, mut usual_digest) = (Vec::new(), None);
-        for &tile in tiles {
-            let compiled = trial.compile(tile)?;
-            let (time, digest) = (trial.time(&compiled)?, trial.digest()?);
-            // A driver that rounds one tile differently loses the use of it.
-            if *usual_digest.get_or_insert(digest) == digest {
-                entrants.push((tile, compiled, time));
-            }
-            if start.elapsed() > PATIENCE {
-                break;
-            }
-        }
-        // They take turns, because an idle GPU's clocks rise all the while.
-        for _ in (0..ROUNDS).take_while(|&round| round == 0 || start.elapsed() < 2 * PATIENCE) {
-            for (_, compiled, best) in &mut entrants {
-                *best = trial.time(compiled)?.min(*best);
-            }
-        }
-        entrants[0].2 = entrants[0].2.mul_f64(CLEAR_WIN);
-        Ok(entrants.iter().min_by_key(|(.., time)| *time).map_or(tiles[0], |(tile, ..)| *tile))
+        Trial::new(self, dtype, SIDE, depth.clamp(128, 1024))?.fastest(tiles, PATIENCE)
     }
 }
 
@@ -137,6 +116,41 @@ impl<'a> Trial<'a> {
         Ok(Self { gpu, kernel, operands, results: gpu.allocate(side * side * dtype.width())? })
     }
 
+    /// The usual tile comes first.
+    fn fastest(mut self, tiles: &[Tile], patience: Duration) -> Result<Tile> {
+        let start = Instant::now();
+        let (usual, usual_digest) = self.enter(tiles[0])?;
+        let mut entrants = vec![(tiles[0], usual, Duration::MAX)];
+        for &tile in tiles[1..].iter().take_while(|_| start.elapsed() < patience) {
+            // A driver that refuses a tile, or rounds it differently, loses the use of it.
+            if let Ok((compiled, digest)) = self.enter(tile)
+                && digest == usual_digest
+            {
+                entrants.push((tile, compiled, Duration::MAX));
+            }
+        }
+        // They take turns, because an idle GPU's clocks rise all the while.
+        for _ in (0..ROUNDS).take_while(|&round| round < 2 || start.elapsed() < 2 * patience) {
+            for (_, compiled, best) in &mut entrants {
+                *best = self.time(compiled)?.min(*best);
+            }
+        }
+        entrants[0].2 = entrants[0].2.mul_f64(CLEAR_WIN);
+        Ok(entrants.iter().min_by_key(|(.., time)| *time).map_or(tiles[0], |(tile, ..)| *tile))
+    }
+
+    /// A tile's shader, and the digest of what it writes over zeros.
+    fn enter(&mut self, tile: Tile) -> Result<(Compiled, u64)> {
+        let compiled = self.compile(tile)?;
+        self.results = self.gpu.upload(&vec![0; self.result_bytes()])?;
+        self.time(&compiled)?;
+        Ok((compiled, self.digest()?))
+    }
+
+    fn result_bytes(&self) -> usize {
+        self.kernel.len * self.kernel.inputs[0].0.width()
+    }
+
     fn compile(&self, tile: Tile) -> Result<Compiled> {
         let capabilities = Capabilities { tuned_tile: Some(tile), ..self.gpu.capabilities };
         self.gpu.ready(emit::emit(&self.kernel, capabilities))
@@ -155,7 +169,7 @@ impl<'a> Trial<'a> {
 
     /// Of the latest results.
     fn digest(&self) -> Result<u64> {
-        let bytes = COMPARED_BYTES.min(self.kernel.len * self.kernel.inputs[0].0.width());
+        let bytes = COMPARED_BYTES.min(self.result_bytes());
         let mut hasher = Xxh3::new();
         block_on(self.gpu.download(&self.results, 0..bytes, &mut |chunk| hasher.update(chunk)))?;
         Ok(hasher.digest())
@@ -167,26 +181,37 @@ mod tests {
     use super::*;
     use crate::gpu::{Profile, adapters};
 
+    fn open_gpu() -> Gpu {
+        let adapter = block_on(adapters()).first().expect("an adapter; a software one will do");
+        block_on(Gpu::open(adapter, Profile::Full, usize::MAX)).unwrap()
+    }
+
     /// With edges, a short first slab, and a depth that is split.
     #[test]
     fn every_large_tile_gives_the_same_bits() {
-        let adapter = block_on(adapters()).first().expect("an adapter; a software one will do");
-        let gpu = block_on(Gpu::open(adapter, Profile::Full, usize::MAX)).unwrap();
+        let gpu = open_gpu();
         for dtype in [DType::F32, DType::F64] {
             if dtype == DType::F64 && !gpu.has_doubles() {
                 continue;
             }
-            let digest = |&tile: &Tile| {
-                let trial = Trial::new(&gpu, dtype, 131, 541).unwrap();
-                let blank = vec![0; 131 * 131 * dtype.width()];
-                let trial = Trial { results: gpu.upload(&blank).unwrap(), ..trial };
-                trial.time(&trial.compile(tile).unwrap()).unwrap();
-                Some(trial.digest().unwrap()).filter(|&digest| digest != xxh3_64(&blank)).unwrap()
-            };
-            let digests: Vec<_> =
-                Tile::large(dtype, &gpu.capabilities).iter().map(digest).collect();
+            let mut trial = Trial::new(&gpu, dtype, 131, 541).unwrap();
+            let tiles = Tile::large(dtype, &gpu.capabilities);
+            let digests: Vec<_> = tiles.iter().map(|&tile| trial.enter(tile).unwrap().1).collect();
             assert!(digests.len() > 1 && digests.iter().all(|digest| *digest == digests[0]));
+            assert_ne!(digests[0], xxh3_64(&vec![0; trial.result_bytes()]));
         }
+    }
+
+    #[test]
+    fn a_trial_picks_one_of_its_tiles_and_with_no_time_the_usual_one() {
+        let gpu = open_gpu();
+        let tiles = &Tile::large(DType::F32, &gpu.capabilities)[..2];
+        let fastest = |seconds| {
+            let trial = Trial::new(&gpu, DType::F32, 128, 64).unwrap();
+            trial.fastest(tiles, Duration::from_secs(seconds)).unwrap()
+        };
+        assert!(tiles.contains(&fastest(600)));
+        assert_eq!(fastest(0), tiles[0]);
     }
 
     #[test]
