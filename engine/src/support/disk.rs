@@ -15,7 +15,7 @@ pub fn set_cache_folder(folder: impl Into<PathBuf>) {
 
 fn folder() -> Option<PathBuf> {
     match std::env::var_os("ANYGPU_CACHE").filter(|setting| !setting.is_empty()) {
-        Some(setting) if setting == "off" => None,
+        Some(setting) if setting.eq_ignore_ascii_case("off") => None,
         Some(folder) => Some(folder.into()),
         None => lock(&FOLDER).clone().or_else(|| Some(dirs::cache_dir()?.join("anygpu"))),
     }

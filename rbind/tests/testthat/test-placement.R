@@ -2,13 +2,13 @@ skip_on_baseline()
 
 # A new process whose default is an adapter that emulates doubles, as on a laptop. The default is
 # never a software adapter, so one is stood in.
-on_laptop <- function(code, cache) {
+on_laptop <- function(code, cache, tuning = "on") {
   prologue <- c(
     "invisible(.Call(anygpu:::wrap__set_device, 'gpu', FALSE))",
     "x <- gpu(c(1, 2)); calibrated <- gpu_stats()$kernels > 0"
   )
   env <- c("ANYGPU_DEVICE=", "ANYGPU_PROFILE=baseline", "ANYGPU_CACHE=")
-  env <- c(env, paste0("R_USER_CACHE_DIR=", cache))
+  env <- c(env, paste0("R_USER_CACHE_DIR=", cache), paste0("ANYGPU_TUNE=", tuning))
   run_script(c(prologue, code), env) # nolint: object_usage_linter.
 }
 
@@ -24,6 +24,7 @@ test_that("doubles go to the winner of a trial, which is remembered", {
     writeLines(remembered, cached_file(cache))
     expect_identical(on_laptop(code, cache), paste(FALSE, substring(remembered, 3), "emulated"))
   }
+  expect_identical(on_laptop(code, cache, "off"), "FALSE cpu emulated")
   writeBin(as.raw(c(255, 0, 1)), cached_file(cache))
   expect_match(on_laptop(code, cache), "^TRUE ")
   # The folder's place is taken by a file, so nothing can be written.

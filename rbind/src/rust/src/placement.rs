@@ -108,6 +108,10 @@ pub fn with_default<T>(site: Site, work: impl FnOnce() -> T) -> T {
 }
 
 fn faster_at_doubles(gpu: Device) -> Result<Device> {
+    // The two devices' sums differ in their last bits, so a close trial could change a result.
+    if std::env::var_os("ANYGPU_TUNE").is_some_and(|setting| setting == "off") {
+        return Ok(Device::cpu());
+    }
     if let Some((_, faster)) = FASTER_AT_DOUBLES.get().filter(|(tried, _)| *tried == gpu) {
         return Ok(faster);
     }
