@@ -5,6 +5,15 @@ test_that("a plain operand in a loop is uploaded once", {
   expect_values(x, plain * plain * plain * plain * plain)
 })
 
+test_that("a loop with more plain operands than are kept at first sends none a third time", {
+  plains <- replicate(70, runif(1000), simplify = FALSE)
+  x <- gpu(0)
+  round <- function() counted("upload_bytes", for (plain in plains) x + plain)
+  sent <- replicate(4, round())
+  expect_identical(sent[-2], c(70 * 8000, 0, 0))
+  expect_values(x + plains[[1]], plains[[1]])
+})
+
 test_that("a plain operand that has changed, even in place, is uploaded again", {
   for (len in c(1000, 300001)) {
     plain <- runif(len)

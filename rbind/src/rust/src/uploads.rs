@@ -11,16 +11,22 @@ use std::time::{Duration, Instant};
 
 /// Smaller operands are quick to send, and more often equal by chance.
 const LEAST_BYTES: usize = 1 << 10;
-const MOST_KEPT: usize = 64;
-/// For all but the latest [`ALWAYS_KEPT`], which may be of any size.
-const MOST_BYTES: usize = 256 << 20;
+/// The number and the bytes of those that are kept, though the latest [`ALWAYS_KEPT`] may be of any size.
+const ROOM: (usize, usize) = (64, 256 << 20);
 const ALWAYS_KEPT: usize = 2;
+/// Those that came back after they were dropped have room of their own. A loop with a little more
+/// than fits would otherwise always have just dropped the one that it needs.
+const ROOM_FOR_RETURNED: (usize, usize) = (MOST_KNOWN, 2 << 30);
+const MOST_KNOWN: usize = 256;
 /// Beside a step this long, an upload is not worth the memory that would save it.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 struct Upload {
-    source: (u128, RType),
-    vector: Vector,
+    source: (u128, RType, Kind, Device),
+    /// `None` once it has been dropped.
+    vector: Option<Vector>,
+    bytes: usize,
+    has_returned: bool,
     used_at: Instant,
 }
 
@@ -35,16 +41,24 @@ pub fn shared(x: &Object, kind: Kind, shape: &[usize], device: Device) -> Result
     if values.bytes().len() < LEAST_BYTES {
         return values.upload(kind, shape, device);
     }
-    let source = (values.hash(), x.r_type);
+    let source = (values.hash(), x.r_type, kind, device);
     let known = UPLOADS.with(|uploads| {
         let mut uploads = uploads.borrow_mut();
-        let position = uploads.iter().position(|Upload { source: theirs, vector, .. }| {
-            (*theirs, vector.kind, vector.array.device()) == (source, kind, device)
-        });
-        position.map(|position| uploads.remove(position).vector)
+        let position = uploads.iter().position(|upload| upload.source == source);
+        position.map(|position| uploads.remove(position))
     });
-    let vector = known.map_or_else(|| values.upload(kind, shape, device), Ok)?;
-    keep(Upload { source, vector: vector.clone(), used_at: Instant::now() });
+    let has_returned =
+        known.as_ref().is_some_and(|known| known.has_returned || known.vector.is_none());
+    let kept = known.and_then(|known| known.vector);
+    let vector = kept.map_or_else(|| values.upload(kind, shape, device), Ok)?;
+    let bytes = vector.array.len() * vector.array.dtype().width();
+    keep(Upload {
+        source,
+        vector: Some(vector.clone()),
+        bytes,
+        has_returned,
+        used_at: Instant::now(),
+    });
     Ok(vector.with(vector.array.reshape(shape)?))
 }
 
@@ -52,13 +66,15 @@ fn keep(latest: Upload) {
     UPLOADS.with(|uploads| {
         let mut uploads = uploads.borrow_mut();
         uploads.insert(0, latest);
-        let mut bytes = 0;
-        let fitting = uploads.iter().take(MOST_KEPT).take_while(|Upload { vector, .. }| {
-            bytes += vector.array.len() * vector.array.dtype().width();
-            bytes <= MOST_BYTES
-        });
-        let count = fitting.count().max(ALWAYS_KEPT);
-        uploads.truncate(count);
+        uploads.truncate(MOST_KNOWN);
+        let mut rooms = [ROOM, ROOM_FOR_RETURNED];
+        for (n, upload) in uploads.iter_mut().enumerate().filter(|(_, x)| x.vector.is_some()) {
+            let (count, bytes) = &mut rooms[usize::from(upload.has_returned)];
+            if n >= ALWAYS_KEPT && (*count == 0 || *bytes < upload.bytes) {
+                upload.vector = None;
+            }
+            (*count, *bytes) = (count.saturating_sub(1), bytes.saturating_sub(upload.bytes));
+        }
     });
 }
 
