@@ -14,6 +14,8 @@ from rows import CPU_ROWS, EMULATED_ROWS, GPU_ROWS, SEVEN, TRANSFERS, Row
 
 Key = tuple[str, str, str]  # row, dtype, storage order
 HERE = Path(__file__).parent
+# The commands that failed. The other rows are still reported.
+FAILED: list[str] = []
 
 
 @dataclasses.dataclass
@@ -39,7 +41,7 @@ def records(commands: list[list[str]], jobs: int, profile: str = "full") -> list
             print(printed, end="", file=sys.stderr)
             found += csv.reader(printed.splitlines())
             if process.returncode != 0:
-                print(f"failed: {' '.join(process.args)}", file=sys.stderr)
+                FAILED.append(" ".join(process.args))
     return found
 
 
@@ -74,13 +76,14 @@ def print_table(columns: list[str], lines: list[list[str]]) -> None:
     print("".join(f"| {' | '.join(cells)} |\n" for cells in lines))
 
 
-def report(rows: list[Row], device: str, jobs: int) -> bool:
-    """Each line is for the storage order in which we do worse. Says whether every row ran."""
+def report(rows: list[Row], device: str, jobs: int) -> None:
+    """Each line is for the storage order in which we do worse."""
     ours, base_r = time_ours(rows, device, jobs)
     peers = time_peers(rows, device, jobs)
 
     def ratio(key: Key) -> float:
-        return ours[key].milliseconds / min(peers.get(key, {}).values(), default=float("nan"))
+        """With no peer, the time itself tells which order is the worse."""
+        return ours[key].milliseconds / min(peers.get(key, {}).values(), default=1.0)
 
     cases = [(row, dtype) for row in rows for dtype in row.dtypes]
     ran = [(row, dtype) for row, dtype in cases if (row.name, dtype, row.orders[-1]) in ours]
@@ -101,7 +104,6 @@ def report(rows: list[Row], device: str, jobs: int) -> bool:
             lines.append(["Seven fused rows", dtype, "", "", "", f"{mean:.2f}", f"{target}", "", ""])
     times = ["anygpu (ms)", "Others (ms)"]
     print_table(["Row", "dtype", "Order", *times, "Ratio", "Target", "Kernels", "Error"], lines)
-    return ran == cases
 
 
 def report_emulated(device: str) -> None:
@@ -145,9 +147,9 @@ def main() -> None:
     rows = [row for row in known if row.name in arguments.rows or not arguments.rows]
     if arguments.growth:
         return report_growth([row for row in rows if row.name not in TRANSFERS], arguments.device)
-    if not report(rows, arguments.device, arguments.jobs):
-        sys.exit("some rows failed")
+    return report(rows, arguments.device, arguments.jobs)
 
 
 if __name__ == "__main__":
     main()
+    sys.exit("\n".join(f"failed: {command}" for command in FAILED) or None)
