@@ -5,11 +5,12 @@ summary.gpu_benchmark <- function(object, ...) {
   timings <- object[order(object$size), ]
   of_series <- function(rows) {
     last <- nrow(rows)
-    pays_from <- rows$size[max(0L, which(rows$speed_up <= 1)) + 1L]
+    pays_from <- rows$size[max(0L, which(rows$speed_up <= 1)) + 1L][last > 0L]
     data.frame(rows[last, keys], pays_from, largest = rows$size[last], rows[last, ]["speed_up"])
   }
   in_order <- lapply(timings[rev(keys)], function(key) factor(key, unique(key)))
-  `row.names<-`(do.call(rbind, lapply(split(timings, in_order, drop = TRUE), of_series)), NULL)
+  series <- c(list(timings[0L, ]), split(timings, in_order, drop = TRUE))
+  `row.names<-`(do.call(rbind, lapply(series, of_series)), NULL)
 }
 
 # A part of the table is no longer a report.
@@ -26,20 +27,22 @@ print.gpu_benchmark <- function(x, ...) {
   found <- summary(x)
   writeLines(c(
     "The number of elements from which a device beats base R,",
-    "and in brackets its speed-up at the largest size that was timed."
+    sprintf("and in brackets its speed-up at %s.", with_commas(max(x$size))),
+    if (any(found$largest < max(x$size))) "A * marks one at a smaller size; see summary()."
   ))
   for (name in unique(found$device)) {
     own <- found[found$device == name, ]
     writeLines(c("", sprintf("%s (%s)", name, attr(x, "devices")[[name]])))
-    print(break_even_table(own), quote = FALSE, right = TRUE)
+    print(break_even_table(own, max(x$size)), quote = FALSE, right = TRUE)
     writeLines(strwrap(vapply(unique(own$dtype), verdict, "", own), exdent = 2L))
   }
   invisible(x)
 }
 
-break_even_table <- function(found) {
+break_even_table <- function(found, largest) {
   from <- ifelse(is.na(found$pays_from), "no", with_commas(found$pays_from))
-  cells <- sprintf("%s (%sx)", from, vapply(signif(found$speed_up, 2L), format, ""))
+  speed_ups <- vapply(signif(found$speed_up, 2L), format, "")
+  cells <- sprintf("%s (%sx%s)", from, speed_ups, ifelse(found$largest < largest, "*", ""))
   columns <- paste0(found$dtype, ifelse(found$transfers, " + transfers", ""))
   labels <- list(unique(found$work), unique(columns))
   shown <- matrix("", length(labels[[1L]]), length(labels[[2L]]), dimnames = labels)

@@ -6,7 +6,8 @@
 #' The work is `exp(-a*a/2)*b + sqrt(abs(a*b)) - 1`, `sum((a - b)^2)`, the product of two square
 #' matrices, and `sort()`. Each is timed with its inputs and result staying on the device, as in the
 #' middle of a program, and with both transfers, as for a lone call. Base R works in doubles. No
-#' time includes compiling. Work that would overrun `seconds`, or that does not fit, is left out.
+#' time includes compiling. Work that does not fit is left out, and so is work that would overrun
+#' `seconds`, judging by the size before it.
 #'
 #' @param devices Names from [gpu_devices()]. By default, the CPU and every hardware GPU.
 #' @param sizes The numbers of elements in an input.
@@ -63,7 +64,7 @@ benchmark_work <- list(
 benchmark_devices <- function(devices) {
   listed <- gpu_devices()
   if (is.null(devices)) devices <- listed$device[!listed$software]
-  if (!is.character(devices) || length(devices) == 0L) {
+  if (!is.character(devices) || length(devices) == 0L || anyNA(devices)) {
     abort("`devices` must be names of devices, not ", describe(devices))
   }
   found <- unique(vapply(devices, function(name) device(gpu(0, "f32", name)), ""))
@@ -97,6 +98,7 @@ time_step <- function(work, size, series, clock) {
 # of a series took says whether this one fits in the time that is left.
 benchmark_clock <- function(seconds, count) {
   end <- seconds_now() + seconds
+  patience <- min(0.1, seconds / count / 4)
   rates <- list()
   function(series, amount, prepare) {
     left <- end - seconds_now()
@@ -104,7 +106,7 @@ benchmark_clock <- function(seconds, count) {
       return(NA_real_)
     }
     taken <- tryCatch(
-      typical_seconds(prepare(), min(0.1, seconds / count / 4)),
+      typical_seconds(prepare(), patience, max(patience, min(0.6, left / 40))),
       anygpu_error = function(error) {
         if (is.null(rates[[series]])) stop(error)
         NA_real_
@@ -118,18 +120,25 @@ benchmark_clock <- function(seconds, count) {
 seconds_now <- function() unclass(Sys.time())
 
 # After a call that compiles. Calls are timed in rounds, since a clock may tick only milliseconds.
-typical_seconds <- function(call, patience) {
+# Until R has collected some results each needs fresh memory, which is slow, and a longer program
+# would not. So such rounds do not count, and others are awaited for up to `most` seconds.
+typical_seconds <- function(call, patience, most) {
+  bytes_held <- function() with(gpu_stats(), bytes_in_use + bytes_pooled)
   call()
-  rounds <- numeric()
-  end <- seconds_now() + patience
-  while (length(rounds) == 0L || seconds_now() < end) {
+  rounds <- settled <- numeric()
+  begun <- seconds_now()
+  repeat {
+    held <- bytes_held()
     start <- seconds_now()
     calls <- 0
     while (calls == 0 || seconds_now() - start < 0.005) {
       call()
       calls <- calls + 1
     }
-    rounds <- c(rounds, (seconds_now() - start) / calls)
+    taken <- (seconds_now() - start) / calls
+    rounds <- c(rounds, taken)
+    if (bytes_held() <= held) settled <- c(settled, taken)
+    if (seconds_now() - begun > if (length(settled) < 3L) most else patience) break
   }
-  median(rounds)
+  if (length(settled) < 3L) min(rounds) else median(settled)
 }

@@ -16,6 +16,8 @@ test_that("gpu_benchmark times each series, with progress, and leaves R's random
 test_that("it stops when its time is up, and refuses bad arguments", {
   expect_silent(none <- gpu_benchmark("cpu", 1e9, seconds = 1e-9, progress = FALSE))
   expect_output(print(none), "Nothing was timed")
+  expect_identical(dim(summary(none)), c(0L, 7L))
+  expect_anygpu_error(gpu_benchmark(NA_character_), "`devices` must be names")
   expect_anygpu_error(plot(none), "nothing was timed")
   expect_anygpu_error(gpu_benchmark("abacus"), "unknown device")
   expect_anygpu_error(gpu_benchmark(1), "`devices` must be names")
@@ -40,6 +42,8 @@ test_that("a device pays from the size after its last loss", {
     "In f64 it pays from 100,000 elements that stay on it, but not for sort.",
     "In f32 it pays from 10,000 elements that stay on it."
   ))
+  cut_short <- structure(timings[-16, ], class = class(timings), devices = c("gpu:0" = "A card"))
+  expect_output(print(cut_short), "10,000 (5x*)", fixed = TRUE)
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   settings <- graphics::par("mfrow", "mar", "oma")
