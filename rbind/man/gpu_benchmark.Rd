@@ -43,7 +43,8 @@ and says from which size each device is the faster.
 The work is \code{exp(-a*a/2)*b + sqrt(abs(a*b)) - 1}, \code{sum((a - b)^2)}, the product of two square
 matrices, and \code{sort()}. Each is timed with its inputs and result staying on the device, as in the
 middle of a program, and with both transfers, as for a lone call. Base R works in doubles. No
-time includes compiling. Work that would overrun \code{seconds}, or that does not fit, is left out.
+time includes compiling. Work that does not fit is left out, and so is work that would overrun
+\code{seconds}, judging by the size before it.
 }
 \examples{
 timings <- gpu_benchmark("cpu", sizes = c(1e3, 1e4), seconds = 1)
