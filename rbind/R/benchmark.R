@@ -123,7 +123,7 @@ seconds_now <- function() unclass(Sys.time())
 # Until R has collected some results each needs fresh memory, which is slow, and a longer program
 # would not. So such rounds do not count, and others are awaited for up to `most` seconds.
 typical_seconds <- function(call, patience, most) {
-  bytes_held <- function() with(gpu_stats(), bytes_in_use + bytes_pooled)
+  bytes_held <- function() sum(unlist(gpu_stats()[c("bytes_in_use", "bytes_pooled")]))
   call()
   rounds <- settled <- numeric()
   begun <- seconds_now()

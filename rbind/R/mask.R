@@ -37,7 +37,7 @@ plain_call <- function(name, package, arguments) {
   if (asks) call_keeping(whole, Map(was_passed, names(arguments), arguments)) else whole
 }
 
-# An argument is also missing if it is a name that is missing in the caller. Base R must still get it.
+# An argument is also missing if it is a name that is missing in the caller, but base R gets it.
 was_passed <- function(parameter, default) {
   if (parameter == "...") {
     return(TRUE)

@@ -37,7 +37,7 @@ test_that("plain values get base R's answer when an argument is missing in the c
   )
   for (call in calls) {
     outcome <- function(scope) {
-      tryCatch(as.function(c(alist(n = ), call), scope)(), error = conditionMessage)
+      tryCatch(as.function(c(formals(function(n) NULL), call), scope)(), error = conditionMessage)
     }
     expect_identical(outcome(globalenv()), outcome(unmasked_scope), label = deparse1(call))
   }
