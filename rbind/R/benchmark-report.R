@@ -9,6 +9,7 @@ summary.gpu_benchmark <- function(object, ...) {
     data.frame(rows[last, keys], pays_from, largest = rows$size[last], rows[last, ]["speed_up"])
   }
   in_order <- lapply(timings[rev(keys)], function(key) factor(key, unique(key)))
+  # The empty one gives the result its columns when nothing was timed.
   series <- c(list(timings[0L, ]), split(timings, in_order, drop = TRUE))
   `row.names<-`(do.call(rbind, lapply(series, of_series)), NULL)
 }

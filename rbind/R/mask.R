@@ -8,24 +8,31 @@ mask <- function(name, on_device, package = "base", with_dots = FALSE, is_ours =
   original <- getExportedValue(package, name)
   arguments <- formals(if (with_dots) on_device else original)
   parameters <- names(arguments)
+  is_claimed <- any_given(quote(.claims), parameters)
   # A call of a closure for each argument would slow down plain values.
-  test <- if (missing(is_ours)) quote(is.object(x) && .claims(x)) else quote(.claims(x))
-  tests <- for_each(parameters, bquote(!missing(x) && .(test)), quote(.claims_any(...)))
+  if (missing(is_ours)) {
+    is_claimed <- call("&&", any_given(quote(is.object), parameters), is_claimed)
+  }
   code <- bquote({
-    if (.(Reduce(function(a, b) call("||", a, b), tests))) {
+    if (.(is_claimed)) {
       return(.(call_with_given(quote(.with_objects), parameters)))
     }
-    .(plain_call(name, package, arguments))
+    .(plain_call(original, name, package, arguments))
   })
   as.function(c(arguments, code), mask_scope(name, on_device, is_ours, original))
+}
+
+# Code that says whether `test` holds for any argument that was given.
+any_given <- function(test, parameters) {
+  tests <- for_each(parameters, bquote(!missing(x) && .(test)(x)), bquote(.any(.(test), ...)))
+  Reduce(function(a, b) call("||", a, b), tests)
 }
 
 is_generic <- function(f) "UseMethod" %in% all.names(body(f))
 
 # What a mask does with plain values. A generic dispatches itself, since a method must be looked for
 # from its caller's frame, and may want its caller's expressions.
-plain_call <- function(name, package, arguments) {
-  original <- getExportedValue(package, name)
+plain_call <- function(original, name, package, arguments) {
   if (is_generic(original)) {
     return(call("UseMethod", name))
   }
@@ -58,10 +65,7 @@ mask_scope <- function(name, on_device, is_ours, original) {
     result <- if ("..." %in% accepted || all(...names() %in% accepted)) on_device(...)
     if (is.null(result)) fall_back_and_return(unmasked(name, ...), ...) else result
   }
-  scope <- list(
-    .with_objects = with_objects, .claims = claims,
-    .claims_any = function(...) any_argument(claims, ...)
-  )
+  scope <- list(.with_objects = with_objects, .claims = claims, .any = any_argument)
   # Methods are registered in the namespace that encloses their generic.
   list2env(scope, parent = if (is_generic(original)) environment(original) else topenv())
 }
