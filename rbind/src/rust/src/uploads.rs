@@ -25,7 +25,6 @@ struct Upload {
     source: (u128, RType, Kind, Device),
     /// `None` once it has been dropped.
     vector: Option<Vector>,
-    bytes: usize,
     has_returned: bool,
     used_at: Instant,
 }
@@ -51,14 +50,7 @@ pub fn shared(x: &Object, kind: Kind, shape: &[usize], device: Device) -> Result
         known.as_ref().is_some_and(|known| known.has_returned || known.vector.is_none());
     let kept = known.and_then(|known| known.vector);
     let vector = kept.map_or_else(|| values.upload(kind, shape, device), Ok)?;
-    let bytes = vector.array.len() * vector.array.dtype().width();
-    keep(Upload {
-        source,
-        vector: Some(vector.clone()),
-        bytes,
-        has_returned,
-        used_at: Instant::now(),
-    });
+    keep(Upload { source, vector: Some(vector.clone()), has_returned, used_at: Instant::now() });
     Ok(vector.with(vector.array.reshape(shape)?))
 }
 
@@ -68,12 +60,14 @@ fn keep(latest: Upload) {
         uploads.insert(0, latest);
         uploads.truncate(MOST_KNOWN);
         let mut rooms = [ROOM, ROOM_FOR_RETURNED];
-        for (n, upload) in uploads.iter_mut().enumerate().filter(|(_, x)| x.vector.is_some()) {
+        for (n, upload) in uploads.iter_mut().enumerate() {
+            let Some(Vector { array, .. }) = &upload.vector else { continue };
+            let size = array.len() * array.dtype().width();
             let (count, bytes) = &mut rooms[usize::from(upload.has_returned)];
-            if n >= ALWAYS_KEPT && (*count == 0 || *bytes < upload.bytes) {
+            if n >= ALWAYS_KEPT && (*count == 0 || *bytes < size) {
                 upload.vector = None;
             }
-            (*count, *bytes) = (count.saturating_sub(1), bytes.saturating_sub(upload.bytes));
+            (*count, *bytes) = (count.saturating_sub(1), bytes.saturating_sub(size));
         }
     });
 }
