@@ -95,6 +95,7 @@ impl Array {
         let [chirp, filter] = tables.each_ref().map(|table| table.along(axis, self.rank()));
         let (chirp, mut widths) = (chirp?, vec![[0, 0]; self.rank()]);
         widths[axis] = [0, long - len];
+        // A transform keeps no infinity anyway, and the plain product is a shorter shader.
         let times = |z: &Self, w: &Self| z.complex_product(w, |a, b| a.mul(b));
         let spectrum = times(&times(self, &chirp)?.pad(&widths, 0)?.fft(axis)?, &filter?)?;
         times(&spectrum.ifft(axis)?.slice(axis, ..len)?, &chirp)
